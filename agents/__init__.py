@@ -1,0 +1,1 @@
+"""The roles that prompt a language model, each with its prompts."""

@@ -1,0 +1,1 @@
+"""The records that every layer shares, the settings and the errors."""

@@ -1,0 +1,52 @@
+"""The record of model calls, and the cache that models may answer from."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Protocol
+
+from pydantic_core import to_json
+
+from .records import Record
+
+
+class ModelCall(Record):
+    role: str
+    model: str
+    prompt: Any
+    reply: Any = None
+    tokens_in: int = 0
+    tokens_out: int = 0
+    seconds: float = 0.0
+    cached: bool = False
+    error: str | None = None
+
+
+class Cache(Protocol):
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, value: bytes) -> None: ...
+
+
+def digest(*values: Any) -> str:
+    """A key that changes whenever any of the values does."""
+    return hashlib.sha256(to_json(values)).hexdigest()[:32]
+
+
+_listener: ContextVar[Callable[[ModelCall], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Callable[[ModelCall], None] | None) -> Iterator[None]:
+    """Send this context's model calls to `listener`. Models are shared between runs, so they can't hold it."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def report_call(call: ModelCall) -> None:
+    if listener := _listener.get():
+        listener(call)

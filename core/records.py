@@ -1,0 +1,109 @@
+"""What a run reads and works on. Offsets count code points, and ends are exclusive."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Span(Record):
+    start: int
+    end: int
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+class Source(Record):
+    """Something that a draft is held against."""
+
+    id: str
+    text: str
+    form: Literal["text", "json", "csv"] = "text"
+    page_starts: list[int] = []
+    citable: bool = False
+    """A retrieved passage, which the draft may cite by its id."""
+    gap: str | None = None
+    """Why a part of the source could not be read."""
+
+
+class Triple(Record):
+    subject: str
+    predicate: str
+    object: str
+    entities: list[str] = []
+    """Keys of the things that it mentions. Triples that share one corefer."""
+    parts: list[tuple[int, int]] = []
+    """Where its words stand in the sentence that it came from."""
+
+
+class Passage(Record):
+    """One sentence or record field of a source, with the facts that it states."""
+
+    text: str
+    lead: str = ""
+    """The heading, speaker or record that it stands under."""
+    start: int | None = None
+    end: int | None = None
+    page: int | None = None
+    field: str | None = None
+    """The path of a record field."""
+    label: str = ""
+    polarity: Literal["yes", "no", "unknown"] | None = None
+    """What a yes-or-no or empty field says of its `label`."""
+    triples: list[Triple] = []
+
+    @property
+    def quote(self) -> str:
+        """The passage as a person would cite it."""
+        text = f"{self.label}: {self.polarity}" if self.polarity else self.text
+        return f"{self.lead}: {text}" if self.lead else text
+
+
+class Observation(Record):
+    """One source's part of the observation graph."""
+
+    passages: list[Passage]
+    gap: str | None = None
+
+
+class Piece(NamedTuple):
+    """A stretch of a claim's statement, and the stretch of the draft that it stands for."""
+
+    start: int
+    end: int
+    draft_start: int
+    draft_end: int
+
+
+class Claim(Span):
+    """A sentence, list item or table cell of the draft that asserts something."""
+
+    kind: Literal["sentence", "heading", "cell", "answer"] = "sentence"
+    statement: str
+    """The claim as it reads alone: no markup, and with the question or table header that it needs."""
+    pieces: list[Piece]
+    topic: str = ""
+    """Nearby words that help to find evidence, such as a pronoun's antecedent."""
+    cites: list[str] = []
+    triples: list[Triple] = []
+    cause: str | None = None
+    """Why it can't be checked."""
+
+    def locate(self, start: int, end: int) -> Span | None:
+        """The stretch of the draft behind a stretch of the statement, if any of it is the draft's own."""
+        hits = [piece for piece in self.pieces if piece.start < end and start < piece.end]
+        if not hits:
+            return None
+        first, last = hits[0], hits[-1]
+        return Span(
+            start=first.draft_start + (max(start - first.start, 0) if _is_verbatim(first) else 0),
+            end=last.draft_end - (max(last.end - end, 0) if _is_verbatim(last) else 0),
+        )
+
+
+def _is_verbatim(piece: Piece) -> bool:
+    return piece.end - piece.start == piece.draft_end - piece.draft_start

@@ -1,0 +1,72 @@
+"""Every setting, from keyword arguments or `FACTRACE_*` environment variables."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from platformdirs import user_data_path
+from pydantic import Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from .errors import InputError
+
+PAPER_PRESET = {
+    "extractor": "llm",
+    "scorer": "paper",
+    "repair": "rewrite",
+    "rounds": 5,
+    "min_repairs": 1,
+    "prompt_lookup": False,
+}
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="FACTRACE_", env_ignore_empty=True, frozen=True, allow_inf_nan=False)
+
+    model: str = Field("HuggingFaceTB/SmolLM2-1.7B-Instruct", description="Language model: a hub name or a folder.")
+    entailment_model: str = Field("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", description="Entailment model.")
+    encoder_model: str = Field("sentence-transformers/all-MiniLM-L6-v2", description="Sentence encoder.")
+    head: Path | None = Field(None, description="A head from `eval fit`, in place of the shipped one.")
+    device: str = Field("auto", description="A torch device; `auto` takes a GPU where there is one.")
+    precision: Literal["auto", "bfloat16", "float32"] = Field("auto", description="`auto`: bfloat16 where native.")
+    prompt_lookup: bool = Field(True, description="Guess ahead from the prompt while decoding.")
+
+    preset: Literal["paper"] | None = Field(None, description="`paper` runs the method as published.")
+    extractor: Literal["spacy", "llm"] = Field("spacy", description="What turns sentences into facts.")
+    scorer: Literal["calibrated", "paper"] = Field("calibrated", description="What judges facts.")
+    repair: Literal["splice", "rewrite"] = Field("splice", description="Tested local edits, or one rewrite a round.")
+    threshold: float | None = Field(None, gt=0, lt=1, description="The `score` from which a fact is flagged.")
+    edit_threshold: float | None = Field(None, gt=0, lt=1, description="The `score` from which it may be edited.")
+    rounds: int = Field(3, ge=0, le=100, description="The most rounds of repair.")
+    alpha: float = Field(0.2, gt=0, le=1, description="α: the share of facts that a round may repair.")
+    min_repairs: int = Field(3, ge=1, description="The least that a round's budget can be.")
+    conflict_weight: float = Field(1.5, ge=0, description="λ: the weight of conflict in risk.")
+    gamma: float = Field(0.8, gt=0, lt=1, description="γ: the decay of support per hop, in the paper's scorer.")
+    hops: int = Field(2, ge=0, description="K: how far support spreads, in the paper's scorer.")
+
+    max_draft_chars: int = Field(200_000, gt=0, description="A longer draft is refused.")
+    max_source_chars: int = Field(10_000_000, gt=0, description="A longer source is refused.")
+    max_file_mb: int = Field(200, gt=0, description="A larger source or draft file is refused.")
+
+    trace: bool = Field(True, description="Save runs and cache sources in the store.")
+    langsmith: bool = Field(False, description="Let LangSmith's environment variables upload runs.")
+    home: Path = Field(default_factory=lambda: user_data_path("factrace"), description="The store's folder.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return PAPER_PRESET | given if given.get("preset") == "paper" else given
+
+    def affecting_results(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"trace", "langsmith", "home"})
+
+
+def load_settings(**given: Any) -> Settings:
+    """Settings from the environment, overridden by each given value that is not None."""
+    try:
+        return Settings(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            raise InputError(f"There is no setting called {name}.") from None
+        raise InputError(f"Setting {name} can't be {problem['input']!r}: {problem['msg'].lower()}.") from None

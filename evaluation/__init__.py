@@ -1,0 +1,1 @@
+"""Data sets, metrics, baselines and the experiments."""

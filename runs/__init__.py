@@ -1,0 +1,1 @@
+"""Starting and batching runs, with the models kept warm."""

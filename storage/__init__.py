@@ -1,0 +1,1 @@
+"""The store: SQLModel tables, the LangGraph checkpointer and migrations."""

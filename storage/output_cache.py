@@ -1,0 +1,19 @@
+"""Model outputs kept as files, so that an experiment resumes and a second run of it is quick."""
+
+import tempfile
+from pathlib import Path
+
+
+class OutputCache:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def get(self, key: str) -> bytes | None:
+        path = self._folder / key
+        return path.read_bytes() if path.exists() else None
+
+    def put(self, key: str, value: bytes) -> None:
+        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as partial:
+            partial.write(value)
+        Path(partial.name).replace(self._folder / key)

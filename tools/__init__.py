@@ -1,0 +1,1 @@
+"""What agents and graph nodes call, a subpackage a subject."""

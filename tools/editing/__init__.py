@@ -1,0 +1,1 @@
+"""Proposing, splicing and accepting edits."""

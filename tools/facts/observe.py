@@ -1,0 +1,77 @@
+"""A source as passages with their facts. Nothing here can see a draft."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from ...core.records import Observation, Passage, Source, Triple
+from ..models.parser import Parser
+from .fields import read_fields
+from .language import foreign_language
+from .markup import FIXED, Block, read_blocks
+from .sentences import split_sentences
+from .triples import PRONOUNS, entity_key, extract_triples, main_subject
+
+MAX_PASSAGE_WORDS = 70
+# A quotation in another language leaves a source readable; a fifth of the text does not.
+MAX_FOREIGN_SHARE = 0.2
+_SPEAKER = re.compile(r"([A-Z][\w.'-]*(?: [A-Z][\w.'-]*){0,2}): ")
+
+
+def observe(source: Source, parser: Parser) -> Observation:
+    passages = list(_text_passages(source, parser) if source.form == "text" else _field_passages(source, parser))
+    prose = [at for at, passage in enumerate(passages) if not passage.triples]
+    antecedent = ""
+    for at, doc in zip(prose, parser.stream(passages[at].text for at in prose), strict=True):
+        triples = [triple.model_copy(update={"parts": []}) for triple in extract_triples(doc, antecedent=antecedent)]
+        passages[at] = passages[at].model_copy(update={"triples": triples})
+        subject = main_subject(doc)
+        if subject and not any(word.lower_ in PRONOUNS for word in subject):
+            antecedent = " ".join(word.text for word in subject)
+    return Observation(passages=passages, gap=source.gap or _language_gap(source, passages))
+
+
+def _text_passages(source: Source, parser: Parser) -> Iterator[Passage]:
+    heading = ""
+    for block in read_blocks(source.text):
+        if block.kind == "cell" and not block.row:
+            yield _placed(source, block, 0, len(block.text), text=f"{block.column}: {block.text}".lstrip(": "), lead=heading)
+            continue
+        speaker = ""
+        for start, end in split_sentences(parser.tokenize(block.text), max_words=MAX_PASSAGE_WORDS):
+            text = block.text[start:end]
+            if not any(map(str.isalnum, text)):
+                continue
+            if block.kind == "cell":
+                triple = Triple(subject=block.row, predicate=block.column, object=text, entities=[entity_key(block.row)])
+                yield _placed(source, block, start, end, text=f"{block.column}: {text}", lead=block.row, triples=[triple])
+                continue
+            named = _SPEAKER.match(text)
+            speaker = named[1] if named else speaker
+            lead = "" if block.kind == "heading" else speaker if speaker and not named else heading
+            yield _placed(source, block, start, end, text=text, lead=lead)
+        if block.kind == "heading":
+            heading = block.text if len(block.text) <= 80 else ""
+
+
+def _placed(source: Source, block: Block, first: int, last: int, **fields: object) -> Passage:
+    offsets = [offset for offset in block.offsets[first:last] if offset != FIXED] or [block.start, block.end - 1]
+    page = bisect_right(source.page_starts, offsets[0]) or None
+    return Passage.model_validate({"start": offsets[0], "end": offsets[-1] + 1, "page": page} | fields)
+
+
+def _field_passages(source: Source, parser: Parser) -> Iterator[Passage]:
+    for passage in read_fields(source):
+        if passage.label:
+            yield passage
+            continue
+        text = " ".join(passage.text.split())
+        for start, end in split_sentences(parser.tokenize(text), max_words=MAX_PASSAGE_WORDS):
+            yield passage.model_copy(update={"text": text[start:end]})
+
+
+def _language_gap(source: Source, passages: list[Passage]) -> str | None:
+    foreign = [(len(passage.text), code) for passage in passages if (code := foreign_language(passage.text))]
+    if sum(length for length, _ in foreign) <= MAX_FOREIGN_SHARE * sum(len(passage.text) for passage in passages):
+        return None
+    return f"{source.id} is not in English (it reads as '{max(foreign)[1]}'), which the models don't cover"

@@ -1,0 +1,159 @@
+"""The entailment model: its three probabilities, and the word states that the head reads."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from ...core.calls import Cache, ModelCall, digest, report_call
+from ...core.errors import ModelCallError, ModelLoadError, first_line
+from .kernels import pack_linears, speed_up_deberta
+from .loading import Weights
+
+STATE_DEPTHS = (1 / 2, 2 / 3, 5 / 6, 1)
+LIKENESS_DEPTHS = (0, 1 / 4, 1 / 2)
+# Few distinct shapes keep the CPU's compiled kernels in use.
+PAD_TO = 16
+BATCH_TOKENS = {"cpu": 512}
+GPU_BATCH_TOKENS = 16_384
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the model made of one (premise, hypothesis) pair."""
+
+    probabilities: np.ndarray
+    """Entailment, neutral, contradiction."""
+    offsets: np.ndarray
+    """Each hypothesis token's start and end."""
+    states: np.ndarray
+    """For each hypothesis token, its states at `STATE_DEPTHS`, joined."""
+    likeness: np.ndarray
+    """For each hypothesis token, the cosine to its nearest premise token at `LIKENESS_DEPTHS`."""
+
+
+class Entailment:
+    def __init__(self, weights: Weights, cache: Cache | None = None) -> None:
+        self.weights = weights
+        self.cache = cache
+        self._tokenizer: Any = weights.load(AutoTokenizer.from_pretrained)
+        self._model: Any = weights.load(AutoModelForSequenceClassification.from_pretrained, dtype=weights.dtype)
+        self._labels = _label_matrix(self._model.config.id2label, weights.name)
+        self._limit = min(self._tokenizer.model_max_length, self._model.config.max_position_embeddings)
+        last_weight = [parameter for parameter in self._model.parameters() if parameter.dim() == 2][-1]
+        self.fingerprint = digest(last_weight.detach().bfloat16().float().tolist())
+        """Names the weights whatever they are called, so that a head is never read with the wrong ones."""
+        self._model.to(weights.device).eval()
+        speed_up_deberta(self._model)
+        if layers := getattr(self._model.base_model, "encoder", None):
+            pack_linears(layers)
+
+    def read(self, pairs: Sequence[tuple[str, str]], *, words: bool = True) -> list[Reading | ModelCallError]:
+        """Read each pair. One that is too long or fails comes back as its error, never cut short."""
+        started, identity = time.perf_counter(), self.weights.describe()
+        keys = {pair: digest("entailment", identity, STATE_DEPTHS, words, pair) for pair in pairs}
+        readings: dict[tuple[str, str], Reading | ModelCallError] = {}
+        for pair, key in keys.items():
+            if self.cache and (saved := self.cache.get(key)):
+                readings[pair] = Reading(**safetensors.numpy.load(saved))
+        encodings = {pair: self._tokenizer(*pair, return_offsets_mapping=True) for pair in keys if pair not in readings}
+        lengths = {pair: len(encoding["input_ids"]) for pair, encoding in encodings.items()}
+        for pair, length in lengths.items():
+            if length > self._limit:
+                readings[pair] = ModelCallError(
+                    f"the claim and its evidence take {length} tokens, and the entailment model reads {self._limit}"
+                )
+        for batch in self._batches({pair: length for pair, length in lengths.items() if pair not in readings}):
+            try:
+                results = self._forward([encodings[pair] for pair in batch], words)
+            except (RuntimeError, IndexError) as error:
+                readings |= dict.fromkeys(batch, ModelCallError(f"the entailment model failed: {first_line(error)}"))
+                continue
+            for pair, reading in zip(batch, results, strict=True):
+                readings[pair] = reading
+                if self.cache:
+                    self.cache.put(keys[pair], safetensors.numpy.save(asdict(reading)))
+        if keys:
+            report_call(
+                ModelCall(
+                    role="entailment",
+                    model=self.weights.name,
+                    prompt=[{"premise": premise, "hypothesis": hypothesis} for premise, hypothesis in keys],
+                    reply=[_summarise(readings[pair]) for pair in keys],
+                    tokens_in=sum(lengths.values()),
+                    seconds=time.perf_counter() - started,
+                    cached=not lengths,
+                )
+            )
+        return [readings[pair] for pair in pairs]
+
+    def _batches(self, lengths: dict[tuple[str, str], int]) -> Iterator[list[tuple[str, str]]]:
+        """Pairs of one padded length go together, so that no pair's padding depends on its neighbours."""
+        budget = BATCH_TOKENS.get(self.weights.device.type, GPU_BATCH_TOKENS)
+        by_width: dict[int, list[tuple[str, str]]] = {}
+        for pair, length in lengths.items():
+            by_width.setdefault(-(-length // PAD_TO) * PAD_TO, []).append(pair)
+        for width, group in sorted(by_width.items()):
+            size = max(1, budget // width)
+            yield from (group[at : at + size] for at in range(0, len(group), size))
+
+    @torch.inference_mode()
+    def _forward(self, encodings: list[Any], words: bool) -> list[Reading]:
+        names = self._tokenizer.model_input_names
+        inputs = self._tokenizer.pad(
+            [{name: encoding[name] for name in names if name in encoding} for encoding in encodings],
+            pad_to_multiple_of=PAD_TO,
+            padding_side="right",
+            return_tensors="pt",
+        ).to(self.weights.device)
+        output = self._model(**inputs, output_hidden_states=words)
+        probabilities = output.logits.float().softmax(-1).cpu().numpy() @ self._labels
+        if not np.isfinite(probabilities).all():
+            raise RuntimeError("its output is not a number")
+        if not words:
+            return [Reading(row, np.zeros(0), np.zeros(0), np.zeros(0)) for row in probabilities]
+        layers = output.get("hidden_states") or output["encoder_hidden_states"]
+        return [
+            _read_words(probabilities[row], encoding, [layer[row] for layer in layers])
+            for row, encoding in enumerate(encodings)
+        ]
+
+
+def _read_words(probabilities: np.ndarray, encoding: Any, layers: list[torch.Tensor]) -> Reading:
+    sides = encoding.sequence_ids()
+    premise, hypothesis = ([at for at, side in enumerate(sides) if side == wanted] for wanted in (0, 1))
+
+    def at_depth(depth: float) -> torch.Tensor:
+        return layers[round(depth * (len(layers) - 1))]
+
+    units = [torch.nn.functional.normalize(at_depth(depth).float(), dim=-1) for depth in LIKENESS_DEPTHS]
+    likeness = [(unit[hypothesis] @ unit[premise or [0]].T).amax(-1) for unit in units]
+    return Reading(
+        probabilities=probabilities,
+        offsets=np.array([encoding["offset_mapping"][at] for at in hypothesis], dtype=np.int32).reshape(-1, 2),
+        states=torch.cat([at_depth(depth)[hypothesis] for depth in STATE_DEPTHS], -1).half().cpu().numpy(),
+        likeness=torch.stack(likeness, -1).cpu().numpy(),
+    )
+
+
+def _label_matrix(labels: dict[int, str], name: str) -> np.ndarray:
+    """Maps a model's own labels to ours. "Not entailed" counts as neutral, since it shows no conflict."""
+    columns = [
+        0 if label.lower().startswith("entail") else 2 if label.lower().startswith("contra") else 1
+        for _, label in sorted(labels.items())
+    ]
+    if 0 not in columns:
+        raise ModelLoadError(f"{name} is not an entailment model: its labels are {', '.join(labels.values())}.")
+    return np.eye(3, dtype=np.float32)[columns]
+
+
+def _summarise(reading: Reading | ModelCallError) -> dict[str, Any]:
+    if isinstance(reading, ModelCallError):
+        return {"error": str(reading)}
+    names = ("entailment", "neutral", "contradiction")
+    return {name: round(float(value), 4) for name, value in zip(names, reading.probabilities, strict=True)}

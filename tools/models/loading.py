@@ -1,0 +1,105 @@
+"""What all local models share: finding the weights, the device and the precision."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+import transformers
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
+
+from ...core.calls import digest
+from ...core.errors import ModelLoadError, first_line
+from ...core.settings import Settings
+
+Loaded = TypeVar("Loaded")
+
+
+class Weights:
+    """A model by hub name or folder, and where and how precisely it runs."""
+
+    def __init__(self, name: str, settings: Settings, notify: Callable[[str], None]) -> None:
+        self.name = name
+        self.device = _choose_device(settings.device)
+        self.dtype = _choose_dtype(settings.precision, self.device)
+        self._notify = notify
+        self._revision: str | None = None
+
+    def describe(self) -> dict[str, str]:
+        """All that decides this model's outputs, for run records and cache keys."""
+        self._revision = self._revision or self._find_revision()
+        return {
+            "name": self.name,
+            "revision": self._revision,
+            "precision": str(self.dtype).removeprefix("torch."),
+            "device": self.device.type,
+        }
+
+    def load(self, loader: Callable[..., Loaded], **options: Any) -> Loaded:
+        """Call a `from_pretrained`-like loader, going to the hub only if the files are not on disk."""
+        self.describe()
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            try:
+                return loader(self.name, local_files_only=True, **options)
+            except OSError:
+                if Path(self.name).is_dir():
+                    raise
+                self._download()
+                return loader(self.name, local_files_only=True, **options)
+        except Exception as error:  # Loaders raise a dozen unrelated types for a damaged or unsuitable model.
+            raise self._explain(error) from error
+
+    def _download(self) -> None:
+        from huggingface_hub import list_repo_files, snapshot_download
+        from huggingface_hub.utils.tqdm import enable_progress_bars
+
+        self._notify(f"Downloading {self.name}")
+        enable_progress_bars()
+        has_safetensors = any(name.endswith(".safetensors") for name in list_repo_files(self.name))
+        wanted = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors" if has_safetensors else "pytorch_model*.bin"]
+        snapshot_download(self.name, allow_patterns=wanted, ignore_patterns=["onnx/*", "openvino/*", "runs/*"])
+
+    def _find_revision(self) -> str:
+        folder = Path(self.name)
+        if folder.is_dir():
+            files = sorted(path for path in folder.iterdir() if path.is_file())
+            return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+        try:
+            config = try_to_load_from_cache(self.name, "config.json")
+            if not isinstance(config, str):
+                self._download()
+                config = hf_hub_download(self.name, "config.json", local_files_only=True)
+        except Exception as error:  # The hub client lets its transport's errors through.
+            raise self._explain(error) from error
+        return Path(config).parent.name
+
+    def _explain(self, error: Exception) -> ModelLoadError:
+        if isinstance(error, HFValidationError | HfHubHTTPError):
+            cause = f"it is no folder, and the hub does not serve it ({first_line(error)})"
+        elif isinstance(error, LocalEntryNotFoundError | ConnectionError) or "httpx" in type(error).__module__:
+            cause = "it is not on disk, and huggingface.co can't be reached; the first use needs a network"
+        else:
+            cause = first_line(error)
+        return ModelLoadError(f"Can't load the model {self.name}: {cause}.")
+
+
+def _choose_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise ModelLoadError(f"Can't use the device {name}: {first_line(error)}") from error
+
+
+def _choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+    if precision != "auto":
+        return getattr(torch, precision)
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32

@@ -1,0 +1,76 @@
+"""spaCy's English pipeline, fetched once if it is not installed."""
+
+import asyncio
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import spacy
+from cachetools import LRUCache
+from platformdirs import user_cache_path
+from spacy.tokens import Doc
+from tenacity import retry, stop_after_attempt, wait_exponential
+
+from ...core.errors import ModelLoadError, first_line
+
+PIPELINE = "en_core_web_sm"
+VERSION = "3.8.0"
+
+
+class Parser:
+    def __init__(self, notify: Callable[[str], None]) -> None:
+        self._nlp = spacy.load(PIPELINE if spacy.util.is_package(PIPELINE) else _fetch(notify))
+        self._parsed: LRUCache[str, Doc] = LRUCache(maxsize=2048)
+        self.version: str = self._nlp.meta["version"]
+
+    def tokenize(self, text: str) -> Doc:
+        return self._nlp.tokenizer(text)
+
+    def parse(self, sentences: Sequence[str]) -> list[Doc]:
+        """Parse a draft's sentences. They come back each round, so their parses are kept."""
+        known = {sentence: self._parsed[sentence] for sentence in sentences if sentence in self._parsed}
+        new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in known]
+        known.update(zip(new, self.stream(new, entities=True), strict=True))
+        self._parsed.update(known)
+        return [known[sentence] for sentence in sentences]
+
+    def stream(self, sentences: Iterable[str], *, entities: bool = False) -> Iterator[Doc]:
+        """Parse each text as one sentence, keeping nothing."""
+        return self._nlp.pipe(map(self._one_sentence, sentences), disable=[] if entities else ["ner"], batch_size=128)
+
+    def _one_sentence(self, text: str) -> Doc:
+        doc = self.tokenize(text)
+        for token in doc:
+            token.is_sent_start = token.i == 0
+        return doc
+
+
+def _fetch(notify: Callable[[str], None]) -> Path:
+    folder = user_cache_path("factrace") / f"{PIPELINE}-{VERSION}"
+    if folder.exists():
+        return folder
+    notify(f"Downloading spaCy's {PIPELINE}")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, ThreadPoolExecutor(1) as thread:
+            # The caller may be inside an event loop, as a notebook is.
+            thread.submit(asyncio.run, _download(Path(scratch))).result()
+            if not folder.exists():
+                (Path(scratch) / "site-packages" / PIPELINE / folder.name).rename(folder)
+    except Exception as error:  # rattler's errors share no base class.
+        raise ModelLoadError(
+            f"Can't download spaCy's {PIPELINE} from conda-forge; the first use needs a network ({first_line(error)})."
+        ) from error
+    return folder
+
+
+@retry(stop=stop_after_attempt(2), wait=wait_exponential(), reraise=True)
+async def _download(destination: Path) -> None:
+    from rattler import Client, Gateway
+    from rattler.package_streaming import download_and_extract
+
+    wanted = f"spacy-model-{PIPELINE} =={VERSION}"
+    found = await Gateway().query(["conda-forge"], ["noarch"], [wanted], recursive=False)
+    package = next(record for records in found for record in records)
+    await download_and_extract(Client(), package.url, destination, package.sha256)
