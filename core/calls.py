@@ -34,19 +34,19 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(to_json(values)).hexdigest()[:32]
 
 
-_listener: ContextVar[Callable[[ModelCall], None] | None] = ContextVar("listener", default=None)
+_listeners: ContextVar[tuple[Callable[[ModelCall], None], ...]] = ContextVar("listeners", default=())
 
 
 @contextmanager
-def listening(listener: Callable[[ModelCall], None] | None) -> Iterator[None]:
-    """Send this context's model calls to `listener`. Models are shared between runs, so they can't hold it."""
-    token = _listener.set(listener)
+def listening(listener: Callable[[ModelCall], None]) -> Iterator[None]:
+    """Send this context's model calls to `listener` too. Models are shared between runs, so they can't hold it."""
+    token = _listeners.set((*_listeners.get(), listener))
     try:
         yield
     finally:
-        _listener.reset(token)
+        _listeners.reset(token)
 
 
 def report_call(call: ModelCall) -> None:
-    if listener := _listener.get():
+    for listener in _listeners.get():
         listener(call)

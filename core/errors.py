@@ -17,6 +17,14 @@ class ModelCallError(FactraceError):
     """One model call failed. What depended on it is `unchecked`, and the run goes on."""
 
 
+class ReplyCutOffError(ModelCallError):
+    """The language model worked, but did not finish within its token budget."""
+
+    def __init__(self, message: str, partial: str = "") -> None:
+        super().__init__(message)
+        self.partial = partial
+
+
 class StoreError(FactraceError):
     """The store can't be opened, read or written."""
 

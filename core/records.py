@@ -30,6 +30,16 @@ class Source(Record):
     """Why a part of the source could not be read."""
 
 
+class Job(Record):
+    """One run's input. It has a draft, or a prompt to write one from."""
+
+    id: str | int | None = None
+    sources: list[Source]
+    draft: str | None = None
+    prompt: str | None = None
+    question: str = ""
+
+
 class Triple(Record):
     subject: str
     predicate: str
@@ -92,6 +102,11 @@ class Claim(Span):
     triples: list[Triple] = []
     cause: str | None = None
     """Why it can't be checked."""
+
+    @property
+    def key(self) -> str:
+        """Equal for claims that must be judged alike, wherever they stand."""
+        return self.model_dump_json(exclude={"start", "end", "pieces"})
 
     def locate(self, start: int, end: int) -> Span | None:
         """The stretch of the draft behind a stretch of the statement, if any of it is the draft's own."""

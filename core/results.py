@@ -63,7 +63,8 @@ class Judgement(Record):
     words: list[WordDoubt] = []
     marks: list[tuple[int, int]] = []
     """The flagged stretches of the statement."""
-    disputed: bool = False
+    passages: list[int] = []
+    """The passages that it was judged by, best first."""
 
     @property
     def risk(self) -> float:

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -39,8 +40,8 @@ class SourceIndex:
         return [
             terms(f"{passage.lead} {passage.text}")
             | {term for triple in passage.triples for entity in triple.entities for term in entity.split()}
-            | _compounds(passage.label)
-            for passage in self.passages
+            | self.label_terms(number)
+            for number, passage in enumerate(self.passages)
         ]
 
     @cached_property
@@ -67,6 +68,11 @@ class SourceIndex:
     def triple_vectors(self) -> tuple[np.ndarray, ...]:
         return self.encoder.encode_triples(self.triples)
 
+    def label_terms(self, number: int) -> set[str]:
+        """The terms of a field's name. One called "take out" also answers to "takeout"."""
+        words = self.passages[number].label.split()
+        return terms(" ".join([*words, *map("".join, pairwise(words))]))
+
     def weight(self, term: str) -> float:
         """Inverse document frequency."""
         return math.log(1 + (len(self.passages) + 1) / (len(self.postings.get(term, ())) + 0.5))
@@ -85,9 +91,3 @@ class SourceIndex:
         passage, source = self.passages[number], self.sources[self.source_of[number]]
         text = source.text[passage.start : passage.end] if passage.start is not None else passage.quote
         return Evidence(source=source.id, text=text, start=passage.start, end=passage.end, page=passage.page, field=passage.field)
-
-
-def _compounds(label: str) -> set[str]:
-    """A field called "take out" also answers to "takeout"."""
-    words = label.split()
-    return {term for pair in zip(words, words[1:], strict=False) for term in terms("".join(pair))}

@@ -26,7 +26,15 @@ class Route:
     premise: str
 
 
-def route(claim: Claim, vector: np.ndarray, index: SourceIndex, *, sources: Collection[int] | None = None) -> Route:
+def route_text(text: str, index: SourceIndex, *, words: int) -> Route:
+    """Up to `words` of the passages that bear on any text, such as a prompt."""
+    claim = Claim(start=0, end=0, statement=text, pieces=[])
+    return route(claim, index.encoder.encode([text])[0], index, words=words)
+
+
+def route(
+    claim: Claim, vector: np.ndarray, index: SourceIndex, *, sources: Collection[int] | None = None, words: int = 0
+) -> Route:
     """Pick passages one by one, each for its relevance and for the claim's words that it newly covers."""
     wanted = terms(claim.statement) | {term for run in find_days(claim.statement) for term in terms(" ".join(run.days))}
     weights = {term: 0.3 * index.weight(term) for term in sorted(terms(claim.topic))}
@@ -51,7 +59,7 @@ def route(claim: Claim, vector: np.ndarray, index: SourceIndex, *, sources: Coll
     sizes = np.array([_size(index.passages[number]) for number in candidates])
     wordings = np.array([hash((index.passages[number].lead, index.passages[number].text)) for number in candidates])
 
-    room = min(MAX_WORDS, BASE_WORDS + WORDS_PER_CLAIM_WORD * len(claim.statement.split()))
+    room = words or min(MAX_WORDS, BASE_WORDS + WORDS_PER_CLAIM_WORD * len(claim.statement.split()))
     chosen: list[int] = []
     open_ = np.ones(len(candidates), dtype=bool)
     while open_.any():

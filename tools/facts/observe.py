@@ -28,7 +28,7 @@ def observe(source: Source, parser: Parser) -> Observation:
         subject = main_subject(doc)
         if subject and not any(word.lower_ in PRONOUNS for word in subject):
             antecedent = " ".join(word.text for word in subject)
-    return Observation(passages=passages, gap=source.gap or _language_gap(source, passages))
+    return _english_only(source, passages)
 
 
 def _text_passages(source: Source, parser: Parser) -> Iterator[Passage]:
@@ -70,8 +70,13 @@ def _field_passages(source: Source, parser: Parser) -> Iterator[Passage]:
             yield passage.model_copy(update={"text": text[start:end]})
 
 
-def _language_gap(source: Source, passages: list[Passage]) -> str | None:
-    foreign = [(len(passage.text), code) for passage in passages if (code := foreign_language(passage.text))]
-    if sum(length for length, _ in foreign) <= MAX_FOREIGN_SHARE * sum(len(passage.text) for passage in passages):
-        return None
-    return f"{source.id} is not in English (it reads as '{max(foreign)[1]}'), which the models don't cover"
+def _english_only(source: Source, passages: list[Passage]) -> Observation:
+    """The models would misjudge another language, so it is set aside, and the gap is named."""
+    codes = [foreign_language(passage.text) for passage in passages]
+    foreign = [(len(passage.text), code) for passage, code in zip(passages, codes, strict=True) if code]
+    share = sum(length for length, _ in foreign) / max(1, sum(len(passage.text) for passage in passages))
+    if share <= MAX_FOREIGN_SHARE:
+        return Observation(passages=passages, gap=source.gap)
+    kept = [passage for passage, code in zip(passages, codes, strict=True) if not code and share < 0.5]
+    gap = f"{source.id} is not all in English (it reads as '{max(foreign)[1]}'), which the models don't cover"
+    return Observation(passages=kept, gap=gap)

@@ -98,6 +98,11 @@ class Quantity:
         measured = not {self.kind, other.kind} & {"number", "date", "clock", "version"}
         return measured and self.value == other.value and (self.kind, self.size) != (other.kind, other.size)
 
+    def could_be(self, other: "Quantity") -> bool:
+        """Whether `other` could stand in its place in a sentence."""
+        same_parts = [part is None for part in self.date] == [part is None for part in other.date]
+        return self.kind == other.kind and self.is_year == other.is_year and same_parts
+
     def _covers(self, value: float) -> bool:
         gap = value - self.value
         if abs(gap) <= 1e-9 * abs(value):

@@ -87,7 +87,7 @@ class Entailment:
                     reply=[_summarise(readings[pair]) for pair in keys],
                     tokens_in=sum(lengths.values()),
                     seconds=time.perf_counter() - started,
-                    cached=not lengths,
+                    cached=len(lengths) < len(keys),
                 )
             )
         return [readings[pair] for pair in pairs]

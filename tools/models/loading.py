@@ -36,6 +36,14 @@ class Weights:
             "device": self.device.type,
         }
 
+    def on_disk(self) -> bool:
+        if self._revision or Path(self.name).is_dir():
+            return True
+        try:
+            return isinstance(try_to_load_from_cache(self.name, "config.json"), str)
+        except HFValidationError as error:
+            raise self._explain(error) from error
+
     def load(self, loader: Callable[..., Loaded], **options: Any) -> Loaded:
         """Call a `from_pretrained`-like loader, going to the hub only if the files are not on disk."""
         self.describe()
@@ -67,11 +75,11 @@ class Weights:
         if folder.is_dir():
             files = sorted(path for path in folder.iterdir() if path.is_file())
             return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+        missing = not self.on_disk()
         try:
-            config = try_to_load_from_cache(self.name, "config.json")
-            if not isinstance(config, str):
+            if missing:
                 self._download()
-                config = hf_hub_download(self.name, "config.json", local_files_only=True)
+            config = hf_hub_download(self.name, "config.json", local_files_only=True)
         except Exception as error:  # The hub client lets its transport's errors through.
             raise self._explain(error) from error
         return Path(config).parent.name

@@ -1,0 +1,90 @@
+"""Repairs one flagged claim. The language model proposes; code splices, tests and decides."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from ..core.errors import ModelCallError, ReplyCutOffError
+from ..core.results import Edit, Rejection
+from ..tools.editing.acceptance import Scored, refuse_scored, refuse_unscored
+from ..tools.editing.proposals import Proposal, Target, exact_corrections, removals, written_corrections
+from ..tools.editing.splice import Change, apply_changes
+from ..tools.evidence.index import SourceIndex
+from ..tools.models.pool import Models
+from ..tools.scoring.disputes import DISPUTE
+from .corrector import KEEP, REMOVE, ask_for_correction
+
+
+@dataclass
+class Repairer:
+    """One round's work on a text."""
+
+    scored: Scored
+    rescore: Callable[[str], Scored]
+    index: SourceIndex
+    models: Models
+    round: int
+    lookup: bool
+    edits: list[Edit] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+
+    def repair(self, number: int) -> bool:
+        """Applies the first proposal for a claim that passes the test, and says whether one did."""
+        claim, judgement = self.scored.claims[number], self.scored.judgements[number]
+        target = Target(self.scored.text, claim, self.models.parser.parse([claim.statement])[0], judgement)
+        seen: list[list[Change]] = []
+        for proposal in self._proposals(target, number):
+            if proposal.changes in seen:
+                continue
+            seen.append(proposal.changes)
+            reason = refuse_unscored(proposal, target, self.index)
+            if not reason:
+                after = self.rescore(apply_changes(target.text, proposal.changes))
+                reason = refuse_scored(proposal, self.scored, after)
+                if not reason:
+                    self._accept(proposal, target, after)
+                    return True
+            self._reject(target, proposal.changes, reason)
+            if reason == DISPUTE:
+                break
+        return False
+
+    def _proposals(self, target: Target, number: int) -> Iterator[Proposal]:
+        """Corrections before removals. It is lazy, so the language model is loaded only if it is reached."""
+        yield from exact_corrections(target, self.index)
+        reply = REMOVE
+        if target.judgement.passages or self.index.passages:
+            earlier = self.scored.claims[number - 1].statement if number else ""
+            try:
+                reply = ask_for_correction(target, earlier, self.index, self.models.language, lookup=self.lookup)
+            except ModelCallError as error:
+                self._reject(target, [], str(error))
+                # A model that rambled had no correction to give. One that failed might have had.
+                if not isinstance(error, ReplyCutOffError):
+                    return
+        if reply == KEEP:
+            self._reject(target, [], "the language model would keep it")
+            return
+        if reply != REMOVE:
+            yield from written_corrections(target, reply)
+        yield from removals(target, self.scored.claims[number + 1 : number + 2])
+
+    def _accept(self, proposal: Proposal, target: Target, after: Scored) -> None:
+        facts = [finding for finding in target.judgement.findings if finding.flagged]
+        self.edits += as_edits(target.text, proposal.changes, round=self.round, action=proposal.action, facts=facts)
+        self.scored = after
+
+    def _reject(self, target: Target, changes: list[Change], reason: str) -> None:
+        start, end = min([target.claim.start, *(c.start for c in changes)]), max([target.claim.end, *(c.end for c in changes)])
+        before = target.text[start:end]
+        after = apply_changes(before, [Change(c.start - start, c.end - start, c.after) for c in changes])
+        self.rejections.append(Rejection(round=self.round, before=before, after=after, reason=reason))
+
+
+def as_edits(text: str, changes: list[Change], **fields: object) -> list[Edit]:
+    """Changes to one text as edits in order, each in the offsets that the earlier ones leave."""
+    edits, shift = [], 0
+    for start, end, after in sorted(changes):
+        placed = {"start": start + shift, "end": end + shift, "before": text[start:end], "after": after}
+        edits.append(Edit.model_validate({"action": "correct" if after.strip() else "remove"} | fields | placed))
+        shift += len(after) - (end - start)
+    return edits

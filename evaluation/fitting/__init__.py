@@ -1,0 +1,1 @@
+"""Fitting the head, and the data that the project generates for it."""

@@ -1,0 +1,95 @@
+"""`eval repair`: what repair does to drafts, by the data's labels and never by our own risk."""
+
+import math
+from typing import Any
+
+from ..core.records import Span
+from ..core.results import Result
+from ..runs.runner import Runner
+from ..tools.editing.splice import diff
+from . import metrics, systems, theorem
+from .datasets import Labelled
+from .experiment import Entry, Prediction, Study, compare
+from .metrics import character_mask, ratio, word_distance
+
+PAPER = "the paper's procedure"
+METRICS: dict[str, metrics.Metric] = {
+    "marked_changed": ratio("marked_changed", "marked"),
+    "unmarked_kept": ratio("unmarked_kept", "unmarked"),
+    "clean_unchanged": ratio("clean_unchanged", "clean"),
+    "nearer": ratio("nearer", "faulty"),
+    "further": ratio("further", "faulty"),
+    "grounded_with_error_before": ratio("missed_before", "grounded_before"),
+    "grounded_with_error_after": ratio("missed_after", "grounded_after"),
+    "wrong_corrections": ratio("wrong_corrections", "corrections"),
+    "seconds": ratio("seconds", "row"),
+}
+
+
+def entries(runner: Runner, *, rewrite_rows: int, self_refine_rows: int, paper_rows: int) -> list[Entry]:
+    # Loaded now, so that no row's time includes it.
+    _ = runner.models.parser, runner.models.encoder, runner.models.entailment, runner.models.language
+    return [
+        Entry("factrace", systems.factrace(runner, "refine")),
+        Entry("one rewrite", systems.plain_rewrite(runner), rewrite_rows),
+        Entry("self-refinement", systems.self_refinement(runner), self_refine_rows),
+        Entry(PAPER, systems.paper_preset(runner), paper_rows),
+    ]
+
+
+def tally(row: Labelled, prediction: Prediction) -> dict[str, Any]:
+    result, errors = prediction.result, row.errors
+    changes = diff(row.draft, result.text)
+    changed = character_mask(len(row.draft), [Span(start=start, end=end) for start, end, _ in changes])
+    marked = character_mask(len(row.draft), errors or [])
+    located = math.nan if errors is None else 1
+    verified = row.repair if row.hallucinated else None
+    moved = math.nan if verified is None else word_distance(result.text, verified) - word_distance(row.draft, verified)
+    untouched = [error for error in errors or [] if not any(error.start <= end and start <= error.end for start, end, _ in changes)]
+    grounded = result.status == "grounded"
+    wrong = _wrong_corrections(row, result)
+    return {
+        "row": 1,
+        "faulty": row.hallucinated,
+        "clean": not row.hallucinated,
+        "clean_unchanged": not row.hallucinated and result.text == row.draft,
+        "marked": located * marked.sum(),
+        "marked_changed": (marked & changed).sum(),
+        "unmarked": located * (~marked).sum(),
+        "unmarked_kept": (~marked & ~changed).sum(),
+        "nearer": math.nan if verified is None else moved < 0,
+        "further": math.nan if verified is None else moved > 0,
+        "grounded_before": grounded and not result.edits,
+        "missed_before": grounded and not result.edits and row.hallucinated,
+        "grounded_after": grounded,
+        "missed_after": grounded and row.hallucinated and (bool(untouched) or not changes),
+        "corrections": len(wrong),
+        "wrong_corrections": sum(wrong),
+        "seconds": prediction.seconds,
+    }
+
+
+def _wrong_corrections(row: Labelled, result: Result) -> list[bool]:
+    """A correction is wrong if it gets no nearer to the verified text or, where there is none, changes no marked error."""
+    verdicts = []
+    text, marked = row.draft, character_mask(len(row.draft), row.errors or []).tolist()
+    for edit in result.edits:
+        after = edit.apply(text)
+        if edit.action == "correct" and row.hallucinated and row.repair is not None:
+            verdicts.append(word_distance(after, row.repair) >= word_distance(text, row.repair))
+        elif edit.action == "correct" and row.errors is not None:
+            verdicts.append(not any(marked[edit.start : edit.end + 1]))
+        marked[edit.start : edit.end] = [any(marked[edit.start : edit.end])] * len(edit.after)
+        text = after
+    return verdicts
+
+
+def measure(predictions: dict[str, list[Prediction]], study: Study) -> dict[str, Any]:
+    store, settings = study.runner.store, study.runner.settings
+    bounds = {}
+    for name in ("factrace", PAPER):
+        run_ids = [each.result.run_id for each in predictions.get(name, []) if each.result.run_id]
+        runs = [theorem.read_rounds(store.read_run(run_id)["steps"]) for run_id in run_ids] if store else []
+        if any(runs):
+            bounds[name] = theorem.summarise([run for run in runs if run], alpha=settings.alpha, rounds=settings.rounds)
+    return {"table": compare(predictions, study, tally, METRICS), "theorem": bounds}

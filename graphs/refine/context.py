@@ -1,0 +1,104 @@
+"""What the nodes work with: settings, models, and what is kept from one run to the next."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import version
+
+from cachetools import LRUCache
+
+from ...agents.extractor import extract_claim, extract_observation
+from ...core.calls import ModelCall, digest
+from ...core.records import Claim, Observation, Source
+from ...core.settings import Settings
+from ...storage.store import Store
+from ...tools.evidence.index import SourceIndex
+from ...tools.facts.claims import find_claims
+from ...tools.facts.observe import observe
+from ...tools.models.pool import Models
+from ...tools.scoring.calibrated import CalibratedScorer
+from ...tools.scoring.head import Head, choose_head, digest_heads
+from ...tools.scoring.paper import PaperScorer
+from ...tools.scoring.scorer import Scorer
+from .state import DraftSide, State
+
+# Sources kept in memory, counted in passages: a few long documents, or a few thousand short ones.
+KEPT_PASSAGES = 60_000
+
+
+class Workbench:
+    """Shared by all the runs of one set of settings."""
+
+    def __init__(self, settings: Settings, models: Models, store: Store | None) -> None:
+        self.settings, self.models, self.store = settings, models, store
+        self._observed: LRUCache[str, Observation] = LRUCache(KEPT_PASSAGES, lambda kept: min(len(kept.passages) + 10, KEPT_PASSAGES))
+        self._indexes: LRUCache[str, SourceIndex] = LRUCache(KEPT_PASSAGES, lambda kept: min(len(kept.passages) + 400, KEPT_PASSAGES))
+
+    @cached_property
+    def head(self) -> Head:
+        return choose_head(self.models.entailment.fingerprint, self.settings.head)
+
+    @cached_property
+    def head_digest(self) -> str:
+        return digest_heads(self.settings.head)
+
+    @cached_property
+    def _extraction_setup(self) -> object:
+        by_model = self.settings.extractor == "llm" and (self.models.weights["language"].describe(), self.settings.prompt_lookup)
+        return version("factrace"), version("spacy"), self.models.parser.version, by_model
+
+    def observe(self, source: Source) -> Observation:
+        key = digest(self._extraction_setup, source)
+        if key not in self._observed:
+            saved = self.store and self.store.recall(key)
+            self._observed[key] = Observation.model_validate(saved) if saved else self._extract(source, key)
+        return self._observed[key]
+
+    def _extract(self, source: Source, key: str) -> Observation:
+        if len(source.text) > 100_000:
+            self.models.notify(f"Reading {source.id}")
+        observation = observe(source, self.models.parser)
+        if self.settings.extractor == "llm":
+            observation = extract_observation(observation, self.models.language, lookup=self.settings.prompt_lookup)
+        if self.store:
+            self.store.remember(key, observation)
+        return observation
+
+    def index(self, sources: Sequence[Source], observations: Sequence[Observation] | None = None) -> SourceIndex:
+        key = digest(sources)
+        if key not in self._indexes:
+            self._indexes[key] = SourceIndex(sources, observations or [self.observe(source) for source in sources], self.models.encoder)
+        return self._indexes[key]
+
+
+@dataclass
+class Context:
+    """One run's runtime context."""
+
+    bench: Workbench
+    on_call: Callable[[int, str, ModelCall], None] = lambda step, node, call: None
+    _index: SourceIndex | None = None
+    _scorer: Scorer | None = None
+    _extracted: dict[str, Claim] = field(default_factory=dict)
+
+    def index(self, state: State) -> SourceIndex:
+        self._index = self._index or self.bench.index(state.sources, state.observations)
+        return self._index
+
+    def scorer(self, state: State) -> Scorer:
+        bench = self.bench
+        if self._scorer is None and bench.settings.scorer == "paper":
+            self._scorer = PaperScorer(self.index(state), bench.settings)
+        self._scorer = self._scorer or CalibratedScorer(self.index(state), bench.models, bench.head, bench.settings)
+        return self._scorer
+
+    def claims(self, side: DraftSide) -> list[Claim]:
+        models, settings = self.bench.models, self.bench.settings
+        claims = find_claims(side.text, models.parser, question=side.question, citable=side.citable)
+        if settings.extractor != "llm":
+            return claims
+        for claim in claims:
+            if claim.key not in self._extracted:
+                self._extracted[claim.key] = extract_claim(claim, models.language, lookup=settings.prompt_lookup)
+        place = {"start", "end", "pieces"}
+        return [self._extracted[claim.key].model_copy(update={name: getattr(claim, name) for name in place}) for claim in claims]

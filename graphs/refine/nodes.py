@@ -1,0 +1,90 @@
+"""The graph's nodes. Each returns the part of the state that it changes."""
+
+from typing import Any
+
+from ...agents.repairer import Repairer, as_edits
+from ...agents.rewriter import rewrite_flagged
+from ...agents.writer import write_draft
+from ...core.calls import digest
+from ...core.errors import ModelCallError
+from ...core.results import Rejection, StopReason
+from ...tools.editing.acceptance import Scored
+from ...tools.editing.budget import choose_facts
+from ...tools.editing.splice import diff
+from .context import Context
+from .state import DraftSide, SourceSide, State
+
+Update = dict[str, Any]
+
+
+def observe(side: SourceSide, context: Context) -> Update:
+    return {"observations": [context.bench.observe(source) for source in side.sources]}
+
+
+def write(state: State, context: Context) -> Update:
+    bench = context.bench
+    bench.models.notify("Writing a draft")
+    return {"text": write_draft(state.prompt or "", context.index(state), bench.models.language, lookup=bench.settings.prompt_lookup)}
+
+
+def extract_claims(side: DraftSide, context: Context) -> Update:
+    return {"claims": context.claims(side)}
+
+
+def score(state: State, context: Context) -> Update:
+    judgements = context.scorer(state).judge(state.claims) if state.claims else []
+    update = {"judgements": judgements, "risk_by_round": [round(sum(judgement.risk for judgement in judgements), 4)]}
+    return update | ({"draft": state.text} if state.draft is None else {})
+
+
+def select(state: State, context: Context) -> Update:
+    """Spends the round's budget, or says why there will be no round."""
+    settings = context.bench.settings
+    as_published = settings.repair == "rewrite"
+
+    def eligible(claim: int, fact: int) -> bool:
+        judgement = state.judgements[claim]
+        finding = judgement.findings[fact]
+        if as_published:
+            return finding.verdict != "unchecked" and digest(state.text) not in state.tried
+        sure = judgement.doubt >= context.scorer(state).edit_threshold
+        return finding.flagged and sure and not finding.cause and digest(state.claims[claim].key) not in state.tried
+
+    selected = choose_facts(state.judgements, eligible, alpha=settings.alpha, at_least=settings.min_repairs)
+    if selected and state.round < settings.rounds:
+        context.bench.models.notify(f"Round {state.round + 1} of {settings.rounds}: repairing {len(selected)} fact(s)")
+        return {"selected": selected, "round": state.round + 1}
+    flagged = any(judgement.flagged for judgement in state.judgements)
+    reason: StopReason = "grounded" if not flagged else "rounds" if state.round >= settings.rounds else "plateau"
+    return {"selected": [], "stop_reason": reason}
+
+
+def repair(state: State, context: Context) -> Update:
+    """Local edits, each tested before it is kept."""
+    bench, scorer = context.bench, context.scorer(state)
+
+    def rescore(text: str) -> Scored:
+        claims = context.claims(DraftSide(text=text, question=state.question, citable=state.citable))
+        return Scored(text, claims, scorer.judge(claims))
+
+    start = Scored(state.text or "", state.claims, state.judgements)
+    repairer = Repairer(start, rescore, context.index(state), bench.models, state.round, bench.settings.prompt_lookup)
+    tried = []
+    for claim in (state.claims[number] for number in sorted({number for number, _ in state.selected})):
+        # An earlier edit has moved the claim, and may have settled it.
+        now = repairer.scored
+        number = next((at for at, other in enumerate(now.claims) if other.statement == claim.statement and now.judgements[at].flagged and other.cites == claim.cites), None)
+        if number is not None and not repairer.repair(number):
+            tried.append(digest(now.claims[number].key))
+    return {"text": repairer.scored.text, "edits": repairer.edits, "rejections": repairer.rejections, "tried": tried}
+
+
+def rewrite(state: State, context: Context) -> Update:
+    """The paper's repair: the reply replaces the text, untested, and the edits are the diff."""
+    bench, text = context.bench, state.text or ""
+    flagged = [state.judgements[claim].findings[fact].wording for claim, fact in state.selected]
+    try:
+        reply = rewrite_flagged(text, flagged, context.index(state), bench.models.language, lookup=bench.settings.prompt_lookup)
+    except ModelCallError as error:
+        return {"tried": [digest(text)], "rejections": [Rejection(round=state.round, before=text, after=text, reason=str(error))]}
+    return {"text": reply, "edits": as_edits(text, diff(text, reply), round=state.round), "tried": [digest(text)]}

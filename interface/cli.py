@@ -1,0 +1,43 @@
+"""The `factrace` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from ..core.errors import FactraceError, first_line
+from . import eval_commands, refine_commands, trace_commands
+
+app = typer.Typer(
+    help="Check model-written text against its sources, repair what is wrong, and show the work.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(refine_commands.check)
+app.command()(refine_commands.refine)
+app.add_typer(trace_commands.app, name="trace")
+app.add_typer(eval_commands.app, name="eval")
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:] or ["--help"]))
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status: 0 grounded, 1 flagged or unchecked, 2 bad input or failure."""
+    try:
+        return app(arguments, prog_name="factrace", standalone_mode=False) or 0
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except FactraceError as error:
+        message = str(error)
+    except Exception as error:
+        if os.environ.get("FACTRACE_DEBUG"):
+            raise
+        usage = getattr(error, "format_message", None)
+        message = usage() if usage else f"{type(error).__name__}: {first_line(error)} (FACTRACE_DEBUG=1 shows where)"
+    from .terminal import print_error
+
+    print_error(message, as_json="--json" in arguments)
+    return 2

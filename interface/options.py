@@ -1,0 +1,49 @@
+"""Options that several commands share. One that is named like a setting sets it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from ..core.settings import Settings
+
+
+def _in(panel: str, text: str, *names: str) -> Any:
+    return Option(*names, help=text, rich_help_panel=panel, show_default=False)
+
+
+Sources = Annotated[list[Path] | None, _in("Input", "A text, Markdown, HTML, PDF, DOCX, JSON or CSV file. Repeat for more.", "--source")]
+Draft = Annotated[str | None, _in("Input", "The file to check, or - for standard input.")]
+Question = Annotated[str, _in("Input", "The question that the draft answers. It is never evidence.")]
+Prompt = Annotated[str | None, _in("Input", "In place of --draft: have the model write one from the sources.")]
+
+Batch = Annotated[Path | None, _in("Batch", "JSON Lines, one job a row.")]
+Out = Annotated[Path | None, _in("Batch", "Where the batch's results go. Run again to resume.")]
+Overwrite = Annotated[bool, _in("Batch", "Start --out again instead of resuming it.", "--overwrite")]
+MaxFlagged = Annotated[float, _in("Batch", "The share of flagged rows, 0 to 1, that still exits with 0.")]
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
+Trace = Annotated[bool | None, Option("--trace/--no-trace", help="Save the run (the default), or write nothing.", show_default=False)]
+
+Scorer = Annotated[Literal["calibrated", "paper"] | None, _in("Method", "What judges facts. Default: calibrated.")]
+Extractor = Annotated[Literal["spacy", "llm"] | None, _in("Method", "What finds facts. Default: spacy.")]
+Preset = Annotated[Literal["paper"] | None, _in("Method", "Run TIGER as published.")]
+Threshold = Annotated[float | None, _in("Method", "The score from which a fact is flagged. Lower misses less.")]
+EditThreshold = Annotated[float | None, _in("Method", "The score from which a fact may be edited.")]
+Rounds = Annotated[int | None, _in("Method", "The most rounds of repair. Default: 3.")]
+Alpha = Annotated[float | None, _in("Method", "α: the share of facts that a round may repair. Default: 0.2.")]
+ConflictWeight = Annotated[float | None, _in("Method", "λ: the weight of conflict in risk. Default: 1.5.", "--lambda")]
+Gamma = Annotated[float | None, _in("Method", "γ: support's decay per hop (paper scorer). Default: 0.8.")]
+Hops = Annotated[int | None, _in("Method", "K: how far support spreads (paper scorer). Default: 2.")]
+
+Model = Annotated[str | None, _in("Models", "The language model: a hub name or a folder.")]
+EntailmentModel = Annotated[str | None, _in("Models", "The entailment model: a hub name or a folder.")]
+EncoderModel = Annotated[str | None, _in("Models", "The sentence encoder: a hub name or a folder.")]
+Head = Annotated[Path | None, _in("Models", "A head from `eval fit`.")]
+
+
+def settings_from(parameters: dict[str, Any]) -> "Settings":
+    from ..core.settings import Settings, load_settings
+
+    return load_settings(**{name: value for name, value in parameters.items() if name in Settings.model_fields})

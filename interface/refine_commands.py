@@ -1,0 +1,147 @@
+"""`check` and `refine`."""
+
+import sys
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import InputError
+from . import options
+
+if TYPE_CHECKING:
+    from ..core.records import Job
+    from ..core.settings import Settings
+    from ..runs.runner import Kind
+
+
+def check(
+    sources: options.Sources = None,
+    draft: options.Draft = None,
+    question: options.Question = "",
+    batch: options.Batch = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    max_flagged: options.MaxFlagged = 0.0,
+    as_json: options.AsJson = False,
+    trace: options.Trace = None,
+    scorer: options.Scorer = None,
+    extractor: options.Extractor = None,
+    preset: options.Preset = None,
+    threshold: options.Threshold = None,
+    conflict_weight: options.ConflictWeight = None,
+    gamma: options.Gamma = None,
+    hops: options.Hops = None,
+    model: options.Model = None,
+    entailment_model: options.EntailmentModel = None,
+    encoder_model: options.EncoderModel = None,
+    head: options.Head = None,
+) -> int:
+    """Find the facts in a draft that its sources don't support."""
+    return _run("check", locals() | {"prompt": None})
+
+
+def refine(
+    sources: options.Sources = None,
+    draft: options.Draft = None,
+    question: options.Question = "",
+    prompt: options.Prompt = None,
+    batch: options.Batch = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    max_flagged: options.MaxFlagged = 0.0,
+    as_json: options.AsJson = False,
+    trace: options.Trace = None,
+    rounds: options.Rounds = None,
+    scorer: options.Scorer = None,
+    extractor: options.Extractor = None,
+    preset: options.Preset = None,
+    threshold: options.Threshold = None,
+    edit_threshold: options.EditThreshold = None,
+    alpha: options.Alpha = None,
+    conflict_weight: options.ConflictWeight = None,
+    gamma: options.Gamma = None,
+    hops: options.Hops = None,
+    model: options.Model = None,
+    entailment_model: options.EntailmentModel = None,
+    encoder_model: options.EncoderModel = None,
+    head: options.Head = None,
+) -> int:
+    """Repair those facts, and only those. With no input, it runs a bundled example."""
+    return _run("refine", locals())
+
+
+def _run(kind: "Kind", given: dict[str, Any]) -> int:
+    settings = options.settings_from(given)
+    if given["batch"]:
+        return _run_batch(kind, given, settings)
+    if given["out"] or given["overwrite"] or given["max_flagged"]:
+        raise InputError("--out, --overwrite and --max-flagged go with --batch. For one draft, redirect standard output.")
+    from ..runs.limits import check_job
+    from . import result_view, terminal
+
+    job = _read_job(kind, given, settings)
+    check_job(job, settings)
+    with terminal.working("Loading models") as notify:
+        from ..runs.runner import Runner
+
+        result = Runner(settings, notify=notify).run(kind, job)
+    if given["as_json"]:
+        terminal.print_json(result)
+    else:
+        result_view.show_result(result, repaired=kind == "refine")
+    return 0 if result.status == "grounded" else 1
+
+
+def _read_job(kind: "Kind", given: dict[str, Any], settings: "Settings") -> "Job":
+    from ..core.records import Job
+    from ..tools.media.files import decode, read_bytes, read_source
+    from ..tools.media.inline import check_text
+    from .terminal import note
+
+    paths, draft, prompt = given["sources"], given["draft"], given["prompt"]
+    if kind == "refine" and not paths and draft is None and prompt is None and not given["question"]:
+        note("No input was given, so this runs the bundled example, with the real models.")
+        example = Path(str(files("factrace.runs.example")))
+        source = read_source(example / "source.md", max_mb=1).model_copy(update={"id": "example source"})
+        return Job(sources=[source], draft=(example / "draft.md").read_text(encoding="utf-8"))
+    if not paths:
+        raise InputError("Give at least one --source, or --batch.")
+    if (draft is None) == (prompt is None):
+        raise InputError("Give either --draft or --prompt." if kind == "refine" else "Give --draft: a file, or - for standard input.")
+    sources = [read_source(path, max_mb=settings.max_file_mb) for path in dict.fromkeys(paths)]
+    if draft == "-":
+        draft = decode(sys.stdin.buffer.read(), "Standard input")
+    elif draft is not None:
+        if Path(draft).suffix.lower() in (".pdf", ".docx"):
+            raise InputError(f"{draft}: a draft is edited in place, so it must be plain text or Markdown.")
+        draft = decode(read_bytes(Path(draft), max_mb=settings.max_file_mb), draft)
+    question = check_text(given["question"], "--question")
+    return Job(sources=sources, draft=draft, prompt=prompt and check_text(prompt, "--prompt"), question=question)
+
+
+def _run_batch(kind: "Kind", given: dict[str, Any], settings: "Settings") -> int:
+    if not given["out"]:
+        raise InputError("--batch needs --out, the file for its results.")
+    if given["sources"] or given["draft"] or given["prompt"] or given["question"]:
+        raise InputError("With --batch, each row gives its own sources, draft and question.")
+    if not 0 <= given["max_flagged"] <= 1:
+        raise InputError("--max-flagged is a share, from 0 to 1.")
+    from ..runs.rows import check_batch
+    from . import terminal
+
+    check_batch(given["batch"], given["out"])
+    counts = Counter(dict.fromkeys(("rows", "grounded", "flagged", "unchecked", "error", "edited", "resumed"), 0))
+    with terminal.working("Loading models") as notify:
+        from ..runs.batch import run_batch
+        from ..runs.runner import Runner
+
+        runner = Runner(settings, notify=terminal.without_rounds(notify))
+        for result, resumed in run_batch(runner, kind, given["batch"], given["out"], overwrite=given["overwrite"]):
+            counts.update({"rows": 1, result.status: 1, "edited": bool(result.edits), "resumed": resumed})
+            if not resumed:
+                notify(f"Row {counts['rows']} ({result.id}): {result.error or result.status}")
+    if given["as_json"]:
+        terminal.print_json(dict(counts) | {"out": str(given["out"])})
+    terminal.note(f"{', '.join(f'{count} {name}' for name, count in counts.items() if count)}. Results are in {given['out']}.")
+    return int(bool(counts["error"] or counts["unchecked"] or counts["flagged"] > given["max_flagged"] * counts["rows"] + 1e-9))

@@ -1,0 +1,1 @@
+"""Alembic migrations. Raise `database.SCHEMA` with each new one."""

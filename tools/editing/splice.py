@@ -1,0 +1,110 @@
+"""Carrying a change of a statement over to the draft, leaving its Markdown and all other text as they were."""
+
+import difflib
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from ...core.records import Claim
+
+_WORDS = re.compile(r"\d+(?:[.,:]\d+)*|\w+(?:['’]\w+)?|\s+|.")
+_MARKUP = re.compile(r"(?P<citation>\s*(?:\[\^?[^\[\]]*\](?!\()|【[^】]*】|\([^()]*\d\)))|\*+|_+|~~|\[|\]\([^)]*\)|</?\w[^>]*>")
+_LINE_PREFIX = re.compile(r"[ \t>]*(?:(?:[-*+•◦▪‣·]|#{1,6}|\(?\d{1,3}[.)]|\(?[a-z]\)|\[[ xX]\]|Step \d+[:.])[ \t]+)*")
+_BREAK = r"(?:\r\n|\r(?!\n)|\n)"
+
+
+class Change(NamedTuple):
+    """Replace a stretch of some text."""
+
+    start: int
+    end: int
+    after: str = ""
+
+
+def apply_changes(text: str, changes: list[Change]) -> str:
+    for change in sorted(changes, reverse=True):
+        text = text[: change.start] + change.after + text[change.end :]
+    return text
+
+
+def diff(before: str, after: str) -> list[Change]:
+    """The word-level changes that turn one text into the other. Changes with only a space between them are one."""
+    old, new = _WORDS.findall(before), _WORDS.findall(after)
+    starts = [match.start() for match in _WORDS.finditer(before)] + [len(before)]
+    changes: list[Change] = []
+    for kind, first, last, new_first, new_last in difflib.SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes():
+        if kind == "equal":
+            continue
+        change = Change(starts[first], starts[last], "".join(new[new_first:new_last]))
+        if changes and (gap := before[changes[-1].end : change.start]) == " ":
+            earlier = changes.pop()
+            change = Change(earlier.start, change.end, earlier.after + gap + change.after)
+        changes.append(change)
+    return changes
+
+
+def place_change(text: str, claim: Claim, change: Change) -> Change | None:
+    """The change in the draft's offsets. None if it touches what is not the draft's to change: code, a URL, the question."""
+    if change.start == change.end:
+        # An insertion takes a neighbouring character along, to have a place.
+        at = min(change.start, len(claim.statement) - 1)
+        character = claim.statement[at]
+        change = Change(at, at + 1, change.after + character if at == change.start else character + change.after)
+    start, end, after = change
+    if not after and start == 0 and end < len(claim.statement):
+        end, after = end + 1, claim.statement[end]
+    if start == 0 and claim.statement[0].isupper():
+        after = after[:1].upper() + after[1:]
+    pieces = [piece for piece in claim.pieces if piece.start < end and start < piece.end]
+    place = claim.locate(start, end)
+    if place is None or sum(min(piece.end, end) - max(piece.start, start) for piece in pieces) < end - start:
+        return None
+    hidden = [match for a, b in pairwise(pieces) for match in _MARKUP.finditer(text, a.draft_end, b.draft_start)]
+    return _keep_markup(text, Change(place.start, place.end, after), hidden)
+
+
+def _keep_markup(text: str, change: Change, hidden: list[re.Match[str]]) -> Change:
+    """Markers that open or close inside the change move to its edges, and a pair left around nothing goes."""
+    start, end, after = change
+    opening: list[str] = []
+    closing: list[str] = []
+    for match in hidden:
+        mark = match[0]
+        if match["citation"]:
+            after += mark if after else ""
+        elif not (mark.startswith(("]", "</")) or (mark[0] in "*_~" and text[match.start() - 1] not in " \t\n(")):
+            opening.append(mark)
+        elif opening:
+            opening.pop()
+        else:
+            closing.append(mark)
+    while not after and closing and text.endswith(opener := "[" if closing[0][0] == "]" else closing[0], 0, start):
+        start -= len(opener)
+        closing.pop(0)
+    while not after and opening and (closer := _MARKUP.match(text, end)) and not closer["citation"]:
+        end = closer.end()
+        opening.pop()
+    return Change(start, end, "".join([after, *closing, *opening] if closing else [*opening, after]))
+
+
+def remove_claim(text: str, claim: Claim) -> Change | None:
+    """Takes the claim out with the space, bullet or blank line that was only there for it."""
+    start, end = claim.start, claim.end
+    if any(text.count(mark, start, end) % 2 for mark in ("**", "__", "~~", "`")):
+        return None
+    line_start = max(text.rfind("\n", 0, start), text.rfind("\r", 0, start)) + 1
+    line_end = re.compile(rf"{_BREAK}|\Z").search(text, end)
+    assert line_end
+    before, after = text[line_start:start], text[end : line_end.start()]
+    if claim.kind == "cell" and before.strip(" |"):
+        return Change(start, end)
+    if claim.kind != "cell" and after.strip():
+        return Change(start, end + len(after) - len(after.lstrip()))
+    if claim.kind != "cell" and not _LINE_PREFIX.fullmatch(before):
+        return Change(line_start + len(before.rstrip()), end)
+    rest = text[line_end.end() :]
+    if not rest.strip():
+        return Change(len(text[:line_start].rstrip()), line_end.start())
+    stood_alone = not text[:line_start].strip() or re.search(rf"{_BREAK}[ \t]*{_BREAK}\Z", text[max(0, line_start - 80) : line_start])
+    blank = re.match(rf"(?:[ \t]*{_BREAK})*", rest) if stood_alone else None
+    return Change(line_start, line_end.end() + (blank.end() if blank else 0))

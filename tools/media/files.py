@@ -1,0 +1,130 @@
+"""Sources and drafts from files: text, Markdown, HTML, PDF, DOCX, JSON and CSV."""
+
+import io
+import json
+import zipfile
+from itertools import accumulate
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from ...core.errors import InputError, first_line
+from ...core.records import Source
+from .inline import check_text, source_from_value
+
+# The models read English, so guessing is kept to the encodings that English text is saved in.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_NOT_TEXT = frozenset(
+    ".jpg .jpeg .png .gif .webp .heic .wav .mp3 .m4a .flac .ogg .mp4 .mov .webm .avi .doc .xls .xlsx .pptx .odt .rtf".split()
+)
+
+
+def read_source(path: Path, *, max_mb: int) -> Source:
+    name, suffix = str(path), path.suffix.lower()
+    if suffix in _NOT_TEXT:
+        raise InputError(f"{name}: {suffix} files can't be read. Sources are text, Markdown, HTML, PDF, DOCX, JSON or CSV.")
+    data = read_bytes(path, max_mb=max_mb)
+    if suffix == ".pdf" or data.startswith(b"%PDF-"):
+        source = _read_pdf(data, name)
+    elif suffix == ".docx":
+        source = Source(id=name, text=_docx_as_markdown(data, name, max_mb))
+    elif suffix in (".html", ".htm", ".xhtml") or data.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
+        source = Source(id=name, text=_html_as_markdown(decode(data, name), name))
+    elif suffix in (".csv", ".tsv"):
+        source = Source(id=name, text=decode(data, name), form="csv")
+    elif suffix in (".json", ".jsonl", ".ndjson"):
+        source = _read_json(decode(data, name), name, by_line=suffix != ".json")
+    else:
+        source = source_from_value(decode(data, name), name)
+    if not source.text.strip():
+        raise InputError(f"{name} has no text in it.")
+    return source
+
+
+def read_bytes(path: Path, *, max_mb: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            data = b"" if size > max_mb * 10**6 else file.read(size or max_mb * 10**6 + 1)
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+    _check_size(max(size, len(data)), str(path), max_mb)
+    return data
+
+
+def fingerprint_file(path: Path) -> tuple[int, int] | None:
+    """Changes when the file does."""
+    return (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
+
+
+def decode(data: bytes, name: str) -> str:
+    """Text with its line ends as they are."""
+    if not data.strip():
+        raise InputError(f"{name} is empty.")
+    best = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if best is None:
+        raise InputError(f"{name} is binary, or text in an encoding other than UTF-8, UTF-16 and Windows-1252.")
+    return check_text(str(best), name)
+
+
+def _check_size(size: int, name: str, max_mb: int) -> None:
+    if size > max_mb * 10**6:
+        raise InputError(f"{name} is {size / 10**6:,.0f} MB, over the limit of {max_mb} MB (FACTRACE_MAX_FILE_MB).")
+
+
+def _read_json(text: str, name: str, *, by_line: bool) -> Source:
+    whole = f"[{','.join(line for line in text.split(chr(10)) if line.strip())}]" if by_line else text
+    try:
+        json.loads(whole)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid JSON: {first_line(error)}.") from None
+    return Source(id=name, text=whole, form="json")
+
+
+def _html_as_markdown(html: str, name: str) -> str:
+    """The whole page: a main-text extractor would drop tables and captions that a draft may rest on."""
+    from markdownify import markdownify
+
+    try:
+        return markdownify(html, heading_style="ATX", table_infer_header=True, strip=["a", "img"], wrap=True, wrap_width=None)
+    except RecursionError:
+        raise InputError(f"{name} nests its HTML too deeply to read.") from None
+
+
+def _docx_as_markdown(data: bytes, name: str, max_mb: int) -> str:
+    import mammoth
+    from mammoth.images import img_element
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_size(sum(entry.file_size for entry in archive.infolist()), f"{name}, unpacked,", max_mb)
+        html = mammoth.convert_to_html(io.BytesIO(data), convert_image=img_element(lambda _: {})).value
+    except InputError:
+        raise
+    except Exception as error:  # A damaged file fails in zipfile, expat or mammoth, each with its own types.
+        raise InputError(f"{name} is not a readable DOCX file: {first_line(error)}.") from None
+    return _html_as_markdown(html, name)
+
+
+def _read_pdf(data: bytes, name: str) -> Source:
+    import pypdfium2
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+    pages: list[str] = []
+    scanned: list[int] = []
+    try:
+        with pypdfium2.PdfDocument(data) as document:
+            for number, page in enumerate(document, 1):
+                # PDFium marks a word that was hyphenated at the end of a line.
+                text = page.get_textpage().get_text_range().replace("\ufffe", "").replace("\x02", "").replace("\0", "")
+                is_cover = number in (1, len(document)) and len(document) > 4
+                if not text.strip() and not is_cover and any(True for _ in page.get_objects([FPDF_PAGEOBJ_IMAGE])):
+                    scanned.append(number)
+                pages.append(f"{text}\n")
+                page.close()
+    except pypdfium2.PdfiumError as error:
+        raise InputError(f"{name} is not a readable PDF: {first_line(error)}") from None
+    if not "".join(pages).strip():
+        raise InputError(f"{name} is a PDF with no text layer, as a scan is. Run OCR on it first.")
+    gap = f"{name} has {len(scanned)} page(s) that are only images, from page {scanned[0]}" if scanned else None
+    return Source(id=name, text="".join(pages), page_starts=[0, *accumulate(map(len, pages[:-1]))], gap=gap)

@@ -1,0 +1,1 @@
+"""The shipped heads. `docs/scorer.md` has the command that refits them."""
