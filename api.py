@@ -81,8 +81,14 @@ def _run(
     given = [*([] if source is None else [source]), *sources]
     if not given and passages is None:
         raise InputError("Give source, sources or passages.")
-    read = [_read(each, "source" if len(given) == 1 else f"source {number}", settings) for number, each in enumerate(given, 1)]
-    job = Job(sources=read + sources_from_passages(passages or []), **{name: text for name, text in texts.items() if text is not None})
+    read = [
+        _read(each, "source" if len(given) == 1 else f"source {number}", settings)
+        for number, each in enumerate(given, 1)
+    ]
+    job = Job(
+        sources=read + sources_from_passages(passages or []),
+        **{name: text for name, text in texts.items() if text is not None},
+    )
     return _runner(settings).run(kind, job)
 
 
@@ -116,4 +122,12 @@ def _models(model: str, entailment_model: str, encoder_model: str, device: str, 
     """Calls that differ only in other settings share the loaded models."""
     from .tools.models.pool import Models
 
-    return Models(load_settings(model=model, entailment_model=entailment_model, encoder_model=encoder_model, device=device, precision=precision))
+    return Models(
+        load_settings(
+            model=model,
+            entailment_model=entailment_model,
+            encoder_model=encoder_model,
+            device=device,
+            precision=precision,
+        )
+    )

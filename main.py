@@ -8,6 +8,9 @@ if __name__ == "__main__":
         from factrace.interface.cli import main
     except ModuleNotFoundError:
         folder = Path(__file__).resolve().parent
-        print(f'factrace is not installed. Run `make run`, or: {sys.executable} -m pip install -e "{folder}"', file=sys.stderr)
+        print(
+            f'factrace is not installed. Run `make run`, or: {sys.executable} -m pip install -e "{folder}"',
+            file=sys.stderr,
+        )
         sys.exit(2)
     main()

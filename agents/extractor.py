@@ -46,7 +46,9 @@ def extract_observation(observation: Observation, model: LanguageModel, *, looku
 
 def _extract(sentence: str, model: LanguageModel, lookup: bool) -> list[Triple]:
     budget = 32 + 3 * model.count_tokens(sentence)
-    reply = model.reply(conversation(INSTRUCTION, EXAMPLES, sentence), role="extractor", max_tokens=budget, lookup=lookup)
+    reply = model.reply(
+        conversation(INSTRUCTION, EXAMPLES, sentence), role="extractor", max_tokens=budget, lookup=lookup
+    )
     triples = read_triples(reply, sentence)
     if not triples:
         raise ModelCallError("the language model's reply holds no triple")

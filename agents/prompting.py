@@ -11,12 +11,18 @@ SOURCE_CHARACTERS = 12_000
 
 def conversation(instruction: str, examples: Sequence[tuple[str, str]], request: str) -> list[Message]:
     """All but the request is the same from call to call, so the model reads it once."""
-    turns = [{"role": role, "content": text} for example in examples for role, text in zip(("user", "assistant"), example, strict=True)]
+    turns = [
+        {"role": role, "content": text}
+        for example in examples
+        for role, text in zip(("user", "assistant"), example, strict=True)
+    ]
     return [{"role": "system", "content": instruction}, *turns, {"role": "user", "content": request}]
 
 
 def source_for(topic: str, index: SourceIndex) -> str:
     """The sources themselves, or the part of long ones that bears on the topic."""
     if sum(len(source.text) for source in index.sources) <= SOURCE_CHARACTERS:
-        return "\n\n".join(f"[{source.id}] {source.text}" if source.citable else source.text for source in index.sources)
+        return "\n\n".join(
+            f"[{source.id}] {source.text}" if source.citable else source.text for source in index.sources
+        )
     return write_premise(route_text(topic, index, words=SOURCE_CHARACTERS // 7).passages, index)

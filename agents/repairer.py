@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from ..core.errors import ModelCallError, ReplyCutOffError
 from ..core.results import Edit, Rejection
 from ..tools.editing.acceptance import Scored, refuse_scored, refuse_unscored
-from ..tools.editing.proposals import Proposal, Target, exact_corrections, removals, written_corrections
+from ..tools.editing.blanks import choose_blanks
+from ..tools.editing.corrections import exact_corrections, other_names, written_corrections
+from ..tools.editing.proposals import Proposal, Target
+from ..tools.editing.removals import removals
 from ..tools.editing.splice import Change, apply_changes
 from ..tools.evidence.index import SourceIndex
 from ..tools.models.pool import Models
 from ..tools.scoring.disputes import DISPUTE
-from .corrector import KEEP, REMOVE, ask_for_correction
+from .corrector import fill_blanks
 
 
 @dataclass
@@ -36,10 +39,10 @@ class Repairer:
             if proposal.changes in seen:
                 continue
             seen.append(proposal.changes)
-            reason = refuse_unscored(proposal, target, self.index)
+            reason = refuse_unscored(proposal, target)
             if not reason:
                 after = self.rescore(apply_changes(target.text, proposal.changes))
-                reason = refuse_scored(proposal, self.scored, after)
+                reason = refuse_scored(proposal, target, self.scored, after)
                 if not reason:
                     self._accept(proposal, target, after)
                     return True
@@ -51,22 +54,25 @@ class Repairer:
     def _proposals(self, target: Target, number: int) -> Iterator[Proposal]:
         """Corrections before removals. It is lazy, so the language model is loaded only if it is reached."""
         yield from exact_corrections(target, self.index)
-        reply = REMOVE
-        if target.judgement.passages or self.index.passages:
-            earlier = self.scored.claims[number - 1].statement if number else ""
+        earlier = self.scored.claims[number - 1].statement if number else ""
+        kept = False
+        for blanks in choose_blanks(target) if target.judgement.passages else []:
             try:
-                reply = ask_for_correction(target, earlier, self.index, self.models.language, lookup=self.lookup)
+                reply = fill_blanks(target, blanks, earlier, self.index, self.models.language, lookup=self.lookup)
             except ModelCallError as error:
                 self._reject(target, [], str(error))
                 # A model that rambled had no correction to give. One that failed might have had.
-                if not isinstance(error, ReplyCutOffError):
-                    return
-        if reply == KEEP:
-            self._reject(target, [], "the language model would keep it")
-            return
-        if reply != REMOVE:
-            yield from written_corrections(target, reply)
-        yield from removals(target, self.scored.claims[number + 1 : number + 2])
+                if isinstance(error, ReplyCutOffError):
+                    continue
+                return
+            kept |= reply == target.claim.statement
+            yield from written_corrections(target, blanks, reply, self.index)
+        closest = [self.index.passages[at].text for at in target.judgement.passages[:2]]
+        yield from other_names(target, self.models.parser.parse(closest))
+        if kept:
+            self._reject(target, [], "the language model wrote the same words again from the source")
+        else:
+            yield from removals(target, self.scored.claims[number + 1 : number + 2], self.index)
 
     def _accept(self, proposal: Proposal, target: Target, after: Scored) -> None:
         facts = [finding for finding in target.judgement.findings if finding.flagged]
@@ -74,7 +80,10 @@ class Repairer:
         self.scored = after
 
     def _reject(self, target: Target, changes: list[Change], reason: str) -> None:
-        start, end = min([target.claim.start, *(c.start for c in changes)]), max([target.claim.end, *(c.end for c in changes)])
+        start, end = (
+            min([target.claim.start, *(c.start for c in changes)]),
+            max([target.claim.end, *(c.end for c in changes)]),
+        )
         before = target.text[start:end]
         after = apply_changes(before, [Change(c.start - start, c.end - start, c.after) for c in changes])
         self.rejections.append(Rejection(round=self.round, before=before, after=after, reason=reason))

@@ -61,6 +61,8 @@ class Passage(Record):
     page: int | None = None
     field: str | None = None
     """The path of a record field."""
+    row: tuple[str, str] | None = None
+    """The table or list of records that it belongs to, and the name of its row there."""
     label: str = ""
     polarity: Literal["yes", "no", "unknown"] | None = None
     """What a yes-or-no or empty field says of its `label`."""

@@ -45,11 +45,17 @@ class Labelled(Record):
             return self.spans or None
         words = list(re.finditer(r"\w+", self.draft))
         verified = re.findall(r"\w+", self.repair.lower())
-        opcodes = difflib.SequenceMatcher(None, [word[0].lower() for word in words], verified, autojunk=False).get_opcodes()
+        opcodes = difflib.SequenceMatcher(
+            None, [word[0].lower() for word in words], verified, autojunk=False
+        ).get_opcodes()
         changed = [(first, last) for kind, first, last, _, _ in opcodes if kind != "equal" and words]
         # Where the repair only adds a word, such as "not", the fault lies with the word that it goes before.
-        faults = [(first, last) for first, last in changed if last > first] or [(min(at, len(words) - 1), at + 1) for at, _ in changed]
-        return [Span(start=words[first].start(), end=words[min(last, len(words)) - 1].end()) for first, last in faults] or None
+        faults = [(first, last) for first, last in changed if last > first] or [
+            (min(at, len(words) - 1), at + 1) for at, _ in changed
+        ]
+        return [
+            Span(start=words[first].start(), end=words[min(last, len(words)) - 1].end()) for first, last in faults
+        ] or None
 
 
 def load_labelled(path: Path, *, limit: int | None = None, seed: int = 0, split: str = "test") -> list[Labelled]:
@@ -98,7 +104,15 @@ def _ragtruth_rows(folder: Path, split: str) -> Iterator[tuple[int, dict[str, An
             continue
         try:
             task, source = (by_id[response["source_id"]][key] for key in ("task_type", "source_info"))
-            given = {"source": source["passages"], "question": source["question"]} if task == "QA" else {"source": source}
-            yield row.number, given | {"id": response["id"], "draft": response["response"], "spans": response["labels"], "task": task}
+            given = (
+                {"source": source["passages"], "question": source["question"]} if task == "QA" else {"source": source}
+            )
+            yield (
+                row.number,
+                given
+                | {"id": response["id"], "draft": response["response"], "spans": response["labels"], "task": task},
+            )
         except KeyError as error:
-            raise InputError(f"Line {row.number} of {responses} is not in RAGTruth's format: {error} is missing.") from None
+            raise InputError(
+                f"Line {row.number} of {responses} is not in RAGTruth's format: {error} is missing."
+            ) from None

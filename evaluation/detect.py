@@ -17,7 +17,9 @@ METRICS: dict[str, metrics.Metric] = {
     "f1": f1("caught", "flagged", "faulty"),
     "precision": ratio("caught", "flagged"),
     "recall": ratio("caught", "faulty"),
-    "balanced_accuracy": lambda columns: (ratio("caught", "faulty")(columns) + 1 - ratio("false_alarm", "clean")(columns)) / 2,
+    "balanced_accuracy": lambda columns: (
+        (ratio("caught", "faulty")(columns) + 1 - ratio("false_alarm", "clean")(columns)) / 2
+    ),
     "span_f1": f1("characters_caught", "characters_flagged", "characters_marked"),
     "auroc": metrics.auroc,
     "best_f1": metrics.best_f1,
@@ -70,7 +72,9 @@ def tally(row: Labelled, prediction: Prediction) -> dict[str, Any]:
 
 def measure(predictions: dict[str, list[Prediction]], study: Study) -> dict[str, Any]:
     pairs = zip(study.rows, predictions["factrace"], strict=True)
-    scored = np.array([(row.hallucinated, each.result.score) for row, each in pairs if each.result.score is not None]).reshape(-1, 2)
+    scored = np.array(
+        [(row.hallucinated, each.result.score) for row, each in pairs if each.result.score is not None]
+    ).reshape(-1, 2)
     labels, scores = scored.T
     found: dict[str, Any] = {"table": compare(predictions, study, tally, METRICS)}
     if 0 < labels.sum() < len(labels):
@@ -80,11 +84,15 @@ def measure(predictions: dict[str, list[Prediction]], study: Study) -> dict[str,
     if recall := study.options.get("recall"):
         if not labels.any():
             raise InputError("--recall needs at least one row that is labelled as hallucinated.")
-        found["for_recall"] = {"wanted": recall} | _at_threshold(labels, scores, metrics.threshold_for_recall(labels, scores, recall))
+        found["for_recall"] = {"wanted": recall} | _at_threshold(
+            labels, scores, metrics.threshold_for_recall(labels, scores, recall)
+        )
     return found
 
 
 def _at_threshold(labels: np.ndarray, scores: np.ndarray, threshold: float) -> dict[str, float]:
     flagged = scores >= threshold
     rates = {"recall": flagged[labels == 1], "clean_drafts_flagged": flagged[labels == 0]}
-    return {"threshold": threshold} | {name: round(float(hits.sum() / max(1, len(hits))), 4) for name, hits in rates.items()}
+    return {"threshold": threshold} | {
+        name: round(float(hits.sum() / max(1, len(hits))), 4) for name, hits in rates.items()
+    }

@@ -62,7 +62,9 @@ def run_experiment(name: str, measure: Measure, study: Study) -> dict[str, Any]:
         found = measure(state.get("predictions", {}), runtime.context)
         return {"results": about | found | {"provenance": study.runner.provenance()}}
 
-    experiment = StateGraph(State, context_schema=Study).add_sequence([("predict", _predict), ("measure", measure_node)])
+    experiment = StateGraph(State, context_schema=Study).add_sequence(
+        [("predict", _predict), ("measure", measure_node)]
+    )
     experiment.add_edge(START, "predict")
     graph = StateGraph(State, context_schema=Study).add_sequence([(name, experiment.compile()), ("report", _report)])
     graph.add_edge(START, name)
@@ -97,7 +99,8 @@ def _time(system: System, row: Labelled) -> Prediction:
 def _report(state: State, runtime: Runtime[Study]) -> State:
     if out := runtime.context.out:
         items = [
-            {"system": name, "hallucinated": row.hallucinated, "seconds": prediction.seconds} | prediction.result.model_dump()
+            {"system": name, "hallucinated": row.hallucinated, "seconds": prediction.seconds}
+            | prediction.result.model_dump()
             for name, predictions in state.get("predictions", {}).items()
             for row, prediction in zip(runtime.context.rows, predictions, strict=False)
         ]
@@ -117,13 +120,23 @@ def compare(
 
     def line(name: str, numbers: Sequence[int], subset: str = "") -> dict[str, Any]:
         failed = sum(predictions[name][at].result.status == "error" for at in numbers)
-        found = estimate([tallies[name][at] for at in numbers], metrics, [study.rows[at].source_key for at in numbers], seed=study.seed)
+        found = estimate(
+            [tallies[name][at] for at in numbers],
+            metrics,
+            [study.rows[at].source_key for at in numbers],
+            seed=study.seed,
+        )
         return {"system": name, "subset": subset, "rows": len(numbers), "errors": failed, "metrics": found}
 
     lines = []
     for size in sorted({len(each) for each in predictions.values()}, reverse=True):
-        lines += [line(name, range(size)) for name in (own, *(other for other in others if len(predictions[other]) == size))]
+        lines += [
+            line(name, range(size)) for name in (own, *(other for other in others if len(predictions[other]) == size))
+        ]
     groups = sorted({row.group for row in study.rows})
     if len(groups) > 1:
-        lines += [line(own, [at for at, row in enumerate(study.rows) if row.group == group], group or "other") for group in groups]
+        lines += [
+            line(own, [at for at, row in enumerate(study.rows) if row.group == group], group or "other")
+            for group in groups
+        ]
     return lines

@@ -14,13 +14,22 @@ GLOSSARY = {
     "true_facts_flagged": ("True facts flagged", "Of the facts that touch no marked error, the share flagged."),
     "grounded_with_error": ("Grounded, with an error", "Of the grounded results, the share that hold a marked error."),
     "unchecked": ("Unchecked", "Rows that were unchecked or failed. They count as not flagged."),
-    "marked_changed": ("Marked characters changed", "Of the characters in marked errors, the share changed or removed."),
+    "marked_changed": (
+        "Marked characters changed",
+        "Of the characters in marked errors, the share changed or removed.",
+    ),
     "unmarked_kept": ("Unmarked characters kept", "Of all other characters, the share kept."),
     "clean_unchanged": ("Clean drafts unchanged", "Returned character for character."),
     "nearer": ("Nearer", "Faulty drafts that end nearer the verified text, by word edit distance."),
     "further": ("Further", "Faulty drafts that end further from it."),
-    "grounded_with_error_before": ("Grounded with an error, before", "Of drafts grounded from the start, the faulty share."),
-    "grounded_with_error_after": ("Grounded with an error, after", "Of grounded results, those with a marked error untouched."),
+    "grounded_with_error_before": (
+        "Grounded with an error, before",
+        "Of drafts grounded from the start, the faulty share.",
+    ),
+    "grounded_with_error_after": (
+        "Grounded with an error, after",
+        "Of grounded results, those with a marked error untouched.",
+    ),
     "wrong_corrections": (
         "Wrong corrections",
         "Corrections that get no nearer the verified text or, where there is none, change no marked error.",

@@ -65,7 +65,9 @@ expected_calibration_error = _ranked(calibration_error)
 def threshold_for_recall(labels: np.ndarray, scores: np.ndarray, recall: float) -> float:
     """The highest threshold, to three places, that flags at least this share of the faulty rows."""
     faulty = np.sort(scores[labels == 1])[::-1]
-    return min(max(math.floor((faulty[math.ceil(round(recall * len(faulty), 9)) - 1] - 1e-4) * 1000) / 1000, 0.001), 0.999)
+    return min(
+        max(math.floor((faulty[math.ceil(round(recall * len(faulty), 9)) - 1] - 1e-4) * 1000) / 1000, 0.001), 0.999
+    )
 
 
 def estimate(

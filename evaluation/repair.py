@@ -45,7 +45,11 @@ def tally(row: Labelled, prediction: Prediction) -> dict[str, Any]:
     located = math.nan if errors is None else 1
     verified = row.repair if row.hallucinated else None
     moved = math.nan if verified is None else word_distance(result.text, verified) - word_distance(row.draft, verified)
-    untouched = [error for error in errors or [] if not any(error.start <= end and start <= error.end for start, end, _ in changes)]
+    untouched = [
+        error
+        for error in errors or []
+        if not any(error.start <= end and start <= error.end for start, end, _ in changes)
+    ]
     grounded = result.status == "grounded"
     wrong = _wrong_corrections(row, result)
     return {
@@ -70,7 +74,7 @@ def tally(row: Labelled, prediction: Prediction) -> dict[str, Any]:
 
 
 def _wrong_corrections(row: Labelled, result: Result) -> list[bool]:
-    """A correction is wrong if it gets no nearer to the verified text or, where there is none, changes no marked error."""
+    """A wrong correction gets no nearer to the verified text or, where there is none, changes no marked error."""
     verdicts = []
     text, marked = row.draft, character_mask(len(row.draft), row.errors or []).tolist()
     for edit in result.edits:

@@ -42,7 +42,13 @@ def _plots(results: dict[str, Any]) -> Iterator[Figure]:
     if points := results.get("thresholds"):
         figure, axes = _figure("Misses against false alarms", "--threshold", "share flagged")
         for key, label, style in (("recall", "faulty drafts", "o-"), ("clean_drafts_flagged", "clean drafts", "s--")):
-            axes.plot([point["threshold"] for point in points], [point[key] for point in points], style, label=label, markersize=4)
+            axes.plot(
+                [point["threshold"] for point in points],
+                [point[key] for point in points],
+                style,
+                label=label,
+                markersize=4,
+            )
         axes.legend()
         yield figure
     for name, found in results.get("theorem", {}).items():

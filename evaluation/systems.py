@@ -31,7 +31,9 @@ def paper_scorer(runner: Runner) -> System:
 
 
 def paper_preset(runner: Runner) -> System:
-    return factrace(runner, "refine", **PAPER_PRESET | {"preset": "paper", "rounds": runner.settings.rounds, "threshold": None})
+    return factrace(
+        runner, "refine", **PAPER_PRESET | {"preset": "paper", "rounds": runner.settings.rounds, "threshold": None}
+    )
 
 
 def flag_everything(job: Job) -> Result:
@@ -46,12 +48,21 @@ def all_pairs(runner: Runner) -> System:
         draft = job.draft or ""
         passages = [passage.quote for source in job.sources for passage in runner.bench.observe(source).passages]
         claims = find_claims(draft, runner.models.parser, question=job.question)
-        readings = runner.models.entailment.read([(passage, claim.statement) for claim in claims for passage in passages], words=False)
-        rows = [np.array([0, 1, 0]) if isinstance(reading, ModelCallError) else reading.probabilities for reading in readings]
+        readings = runner.models.entailment.read(
+            [(passage, claim.statement) for claim in claims for passage in passages], words=False
+        )
+        rows = [
+            np.array([0, 1, 0]) if isinstance(reading, ModelCallError) else reading.probabilities
+            for reading in readings
+        ]
         best = np.array(rows).reshape(len(claims), len(passages), 3).max(1, initial=0)
         margins = best[:, 0] - best[:, 2]
         score = float(1 - margins.mean()) / 2 if claims else 0.0
-        spans = [Span(start=claim.start, end=claim.end) for claim, margin in zip(claims, margins, strict=True) if margin <= 0 and score >= 0.5]
+        spans = [
+            Span(start=claim.start, end=claim.end)
+            for claim, margin in zip(claims, margins, strict=True)
+            if margin <= 0 and score >= 0.5
+        ]
         return Result(status="flagged" if spans else "grounded", draft=draft, text=draft, score=score, spans=spans)
 
     return run
@@ -59,7 +70,12 @@ def all_pairs(runner: Runner) -> System:
 
 def plain_rewrite(runner: Runner) -> System:
     """One "fix this draft" call."""
-    return lambda job: _as_result(job, _rewritten(runner, job, job.draft or "", "Fix this draft: correct or remove whatever the source does not support."))
+    return lambda job: _as_result(
+        job,
+        _rewritten(
+            runner, job, job.draft or "", "Fix this draft: correct or remove whatever the source does not support."
+        ),
+    )
 
 
 def self_refinement(runner: Runner) -> System:
@@ -71,12 +87,17 @@ def self_refinement(runner: Runner) -> System:
             request = f"Source:\n{source_for(text, runner.bench.index(job.sources))}\n\nDraft:\n{text}"
             try:
                 messages = conversation(_FEEDBACK, [], request)
-                feedback = runner.models.language.reply(messages, role="critic", max_tokens=FEEDBACK_TOKENS, lookup=False)
+                feedback = runner.models.language.reply(
+                    messages, role="critic", max_tokens=FEEDBACK_TOKENS, lookup=False
+                )
             except ReplyCutOffError as error:
                 feedback = error.partial
             if feedback.lower().startswith("no errors"):
                 break
-            before, text = text, _rewritten(runner, job, text, f"Feedback:\n{feedback}\n\nRevise the draft as the feedback says.")
+            before, text = (
+                text,
+                _rewritten(runner, job, text, f"Feedback:\n{feedback}\n\nRevise the draft as the feedback says."),
+            )
             if text == before:
                 break
         return _as_result(job, text)

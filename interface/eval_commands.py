@@ -35,7 +35,9 @@ def detect(
     data: Data,
     limit: Limit = None,
     out: Report = None,
-    recall: Annotated[float | None, Option(min=0.01, max=1, help="Pick the --threshold that reaches this recall.")] = None,
+    recall: Annotated[
+        float | None, Option(min=0.01, max=1, help="Pick the --threshold that reaches this recall.")
+    ] = None,
     baselines: Baselines = True,
     all_pairs_rows: Annotated[int, _rows("all-pairs entailment, which is slow")] = 100,
     seed: Seed = 0,
@@ -76,7 +78,11 @@ def repair(
     head: options.Head = None,
 ) -> None:
     """What `refine` does to the labelled errors, and to the rest of the text."""
-    _experiment("repair", locals(), {"rewrite_rows": rewrite_rows, "self_refine_rows": self_refine_rows, "paper_rows": paper_rows})
+    _experiment(
+        "repair",
+        locals(),
+        {"rewrite_rows": rewrite_rows, "self_refine_rows": self_refine_rows, "paper_rows": paper_rows},
+    )
 
 
 @app.command()
@@ -84,7 +90,9 @@ def fit(
     data: Annotated[list[Path], Option(help=f"{_DATA_HELP} Repeat for more; the score is calibrated on the first.")],
     out: Annotated[Path, Option(help="The head file to write, for --head.")],
     from_scratch: Annotated[bool, Option("--from-scratch", help="Don't start from the shipped head.")] = False,
-    portable: Annotated[bool, Option("--portable", help="Read no hidden states, to suit any entailment model.")] = False,
+    portable: Annotated[
+        bool, Option("--portable", help="Read no hidden states, to suit any entailment model.")
+    ] = False,
     generated: Annotated[int, Option(min=0, help="How many generated and perturbed rows to add.")] = 600,
     limit: Limit = None,
     seed: Seed = 0,
@@ -105,7 +113,9 @@ def fit(
     with _runner(given) as runner:
         from ..evaluation.fitting.fit import fit_head
 
-        head, summary = fit_head(datasets, runner, generated=generated, from_scratch=from_scratch, portable=portable, seed=seed)
+        head, summary = fit_head(
+            datasets, runner, generated=generated, from_scratch=from_scratch, portable=portable, seed=seed
+        )
     head.save(out)
     if as_json:
         terminal.print_json(summary)
@@ -128,7 +138,9 @@ def _experiment(name: str, given: dict[str, Any], baseline_rows: dict[str, int])
 
         experiment = import_module(f"..evaluation.{name}", __package__)
         entries = experiment.entries(runner, **baseline_rows)[: None if given["baselines"] else 1]
-        study = Study(runner, given["data"], rows, entries, given["seed"], given["out"], {"recall": given.get("recall")})
+        study = Study(
+            runner, given["data"], rows, entries, given["seed"], given["out"], {"recall": given.get("recall")}
+        )
         results = run_experiment(name, experiment.measure, study)
     if given["as_json"]:
         terminal.print_json(results)
@@ -146,5 +158,9 @@ def _runner(given: dict[str, Any]) -> Iterator["Runner"]:
         from ..storage.output_cache import OutputCache
 
         # Cached outputs hold the rows' text, so without tracing there is no cache.
-        cache = OutputCache(settings.home.expanduser() / "outputs", fresh=given.get("fresh", False)) if settings.trace else None
+        cache = (
+            OutputCache(settings.home.expanduser() / "outputs", fresh=given.get("fresh", False))
+            if settings.trace
+            else None
+        )
         yield Runner(settings, notify=terminal.without_rounds(notify), cache=cache)

@@ -24,11 +24,18 @@ def show_results(results: dict[str, Any], out: Path | None) -> None:
                 table.add_row(GLOSSARY[name][0], *cells)
         report.print(table)
     for name, found in results.get("theorem", {}).items():
-        report.print("{name}: ε = {epsilon:.2f}, β = {beta:.2f}, ξ = {xi:.2f}, over {runs} runs".format(name=name, **found))
+        report.print(
+            "{name}: ε = {epsilon:.2f}, β = {beta:.2f}, ξ = {xi:.2f}, over {runs} runs".format(name=name, **found)
+        )
     if found := results.get("for_recall"):
-        wording = "For a recall of {wanted}, use --threshold {threshold}. It flags {clean_drafts_flagged:.0%} of clean drafts."
+        wording = "For a recall of {wanted}, use --threshold {threshold}. "
+        wording += "It flags {clean_drafts_flagged:.0%} of clean drafts."
         report.print(wording.format(**found), soft_wrap=True)
-    note(f"The report is {out / 'report.html'}." if out else "Add --out DIR for the report, the plots and each row's result.")
+    note(
+        f"The report is {out / 'report.html'}."
+        if out
+        else "Add --out DIR for the report, the plots and each row's result."
+    )
 
 
 def show_fit(summary: dict[str, Any], out: Path) -> None:

@@ -13,7 +13,9 @@ def _in(panel: str, text: str, *names: str) -> Any:
     return Option(*names, help=text, rich_help_panel=panel, show_default=False)
 
 
-Sources = Annotated[list[Path] | None, _in("Input", "A text, Markdown, HTML, PDF, DOCX, JSON or CSV file. Repeat for more.", "--source")]
+Sources = Annotated[
+    list[Path] | None, _in("Input", "A text, Markdown, HTML, PDF, DOCX, JSON or CSV file. Repeat for more.", "--source")
+]
 Draft = Annotated[str | None, _in("Input", "The file to check, or - for standard input.")]
 Question = Annotated[str, _in("Input", "The question that the draft answers. It is never evidence.")]
 Prompt = Annotated[str | None, _in("Input", "In place of --draft: have the model write one from the sources.")]
@@ -24,7 +26,9 @@ Overwrite = Annotated[bool, _in("Batch", "Start --out again instead of resuming 
 MaxFlagged = Annotated[float, _in("Batch", "The share of flagged rows, 0 to 1, that still exits with 0.")]
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
-Trace = Annotated[bool | None, Option("--trace/--no-trace", help="Save the run (the default), or write nothing.", show_default=False)]
+Trace = Annotated[
+    bool | None, Option("--trace/--no-trace", help="Save the run (the default), or write nothing.", show_default=False)
+]
 
 Scorer = Annotated[Literal["calibrated", "paper"] | None, _in("Method", "What judges facts. Default: calibrated.")]
 Extractor = Annotated[Literal["spacy", "llm"] | None, _in("Method", "What finds facts. Default: spacy.")]

@@ -76,7 +76,9 @@ def _run(kind: "Kind", given: dict[str, Any]) -> int:
     if given["batch"]:
         return _run_batch(kind, given, settings)
     if given["out"] or given["overwrite"] or given["max_flagged"]:
-        raise InputError("--out, --overwrite and --max-flagged go with --batch. For one draft, redirect standard output.")
+        raise InputError(
+            "--out, --overwrite and --max-flagged go with --batch. For one draft, redirect standard output."
+        )
     from ..runs.limits import check_job
     from . import result_view, terminal
 
@@ -108,7 +110,9 @@ def _read_job(kind: "Kind", given: dict[str, Any], settings: "Settings") -> "Job
     if not paths:
         raise InputError("Give at least one --source, or --batch.")
     if (draft is None) == (prompt is None):
-        raise InputError("Give either --draft or --prompt." if kind == "refine" else "Give --draft: a file, or - for standard input.")
+        raise InputError(
+            "Give either --draft or --prompt." if kind == "refine" else "Give --draft: a file, or - for standard input."
+        )
     sources = [read_source(path, max_mb=settings.max_file_mb) for path in dict.fromkeys(paths)]
     if draft == "-":
         draft = decode(sys.stdin.buffer.read(), "Standard input")
@@ -143,5 +147,9 @@ def _run_batch(kind: "Kind", given: dict[str, Any], settings: "Settings") -> int
                 notify(f"Row {counts['rows']} ({result.id}): {result.error or result.status}")
     if given["as_json"]:
         terminal.print_json(dict(counts) | {"out": str(given["out"])})
-    terminal.note(f"{', '.join(f'{count} {name}' for name, count in counts.items() if count)}. Results are in {given['out']}.")
-    return int(bool(counts["error"] or counts["unchecked"] or counts["flagged"] > given["max_flagged"] * counts["rows"] + 1e-9))
+    terminal.note(
+        f"{', '.join(f'{count} {name}' for name, count in counts.items() if count)}. Results are in {given['out']}."
+    )
+    return int(
+        bool(counts["error"] or counts["unchecked"] or counts["flagged"] > given["max_flagged"] * counts["rows"] + 1e-9)
+    )

@@ -30,7 +30,9 @@ def show_result(result: Result, *, repaired: bool) -> None:
         _section(report, "Changes", _changes(result.draft, result.text))
     rows = _fact_rows(result)
     if rows:
-        table = Table("Outcome", "Fact", "Evidence", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_lines=True)
+        table = Table(
+            "Outcome", "Fact", "Evidence", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_lines=True
+        )
         for column in table.columns:
             column.overflow = "fold"
         for row in rows:
@@ -63,7 +65,9 @@ def _changes(before: str, after: str) -> Text:
     text, at = Text(), 0
     for start, end, added in diff(before, after):
         text += plain(_shorten(before[at:start]))
-        text += plain(f"[-{before[start:end]}-]" if end > start else "", "red") + plain(f"{{+{added}+}}" if added else "", "green")
+        text += plain(f"[-{before[start:end]}-]" if end > start else "", "red") + plain(
+            f"{{+{added}+}}" if added else "", "green"
+        )
         at = end
     return text + plain(_shorten(before[at:].rstrip()))
 
@@ -76,8 +80,14 @@ def _shorten(unchanged: str) -> str:
 
 def _fact_rows(result: Result) -> list[tuple[Text, Text, Text]]:
     outcomes = {"correct": "corrected", "remove": "removed"}
-    changed = {(edit.round, fact.wording): (outcomes[edit.action], fact) for edit in reversed(result.edits) for fact in edit.facts}
-    rows = [(Text(outcome, "green"), plain(fact.wording), _evidence(fact)) for outcome, fact in reversed(changed.values())]
+    changed = {
+        (edit.round, fact.wording): (outcomes[edit.action], fact)
+        for edit in reversed(result.edits)
+        for fact in edit.facts
+    }
+    rows = [
+        (Text(outcome, "green"), plain(fact.wording), _evidence(fact)) for outcome, fact in reversed(changed.values())
+    ]
     for fact in result.facts:
         if fact.verdict != "supported":
             rows.append((Text(fact.verdict, "red" if fact.flagged else "yellow"), plain(fact.wording), _evidence(fact)))
@@ -91,7 +101,9 @@ def _evidence(fact: Finding) -> Text:
         quote = " ".join(evidence.text.split())
         quote = quote if len(quote) <= QUOTE_LENGTH else f"{quote[:QUOTE_LENGTH]}…"
         place = ", ".join(filter(None, [evidence.source, evidence.page and f"page {evidence.page}", evidence.field]))
-        lines.append(plain("Closest: " * (fact.verdict == "unsupported"), "dim") + plain(quote) + plain(f" ({place})", "dim"))
+        lines.append(
+            plain("Closest: " * (fact.verdict == "unsupported"), "dim") + plain(quote) + plain(f" ({place})", "dim")
+        )
     return Text("\n").join(lines) if lines else Text("None was found.", "dim")
 
 

@@ -15,7 +15,9 @@ RunName = Annotated[str, typer.Argument(help="A run's id, the start of one, or `
 
 
 @app.command("list")
-def list_runs(limit: Annotated[int, typer.Option(min=1, help="How many to show.")] = 20, as_json: options.AsJson = False) -> None:
+def list_runs(
+    limit: Annotated[int, typer.Option(min=1, help="How many to show.")] = 20, as_json: options.AsJson = False
+) -> None:
     """List saved runs, newest first."""
     from . import terminal, trace_view
 

@@ -29,11 +29,15 @@ def show_run(run: Saved) -> None:
     took = f", {run['seconds']:.1f} s" if run["seconds"] else ""
     out.print(plain(f"{run['kind']} {run['run_id']}: {run['status']} ({run['started']}{took})", "bold"))
     for role, model in run["provenance"]["models"].items():
-        out.print(plain(f"{role}: {model['name']} at {model['revision'][:8]}, {model['precision']}", "dim"), soft_wrap=True)
+        out.print(
+            plain(f"{role}: {model['name']} at {model['revision'][:8]}, {model['precision']}", "dim"), soft_wrap=True
+        )
     table = Table("Step", "Node", "Time", "Calls", "What changed", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for step in run["steps"]:
         calls = "\n".join(f"{count} {role}" for role, count in Counter(call["role"] for call in step["calls"]).items())
-        table.add_row(str(step["step"]), step["node"], f"{step['seconds']:.2f} s", calls, plain("\n".join(_changes(step))))
+        table.add_row(
+            str(step["step"]), step["node"], f"{step['seconds']:.2f} s", calls, plain("\n".join(_changes(step)))
+        )
     out.print(table)
     note(f"For prompts and replies: factrace trace show {run['run_id'][:8]} --step N")
 

@@ -20,13 +20,17 @@ RESUME_KEY = "resume_key"
 _FIRST_KEYS = re.compile(rb'\{"id":.*,"run_id":')
 
 
-def run_batch(runner: Runner, kind: Kind, batch: Path, out: Path, *, overwrite: bool = False) -> Iterator[tuple[Result, bool]]:
+def run_batch(
+    runner: Runner, kind: Kind, batch: Path, out: Path, *, overwrite: bool = False
+) -> Iterator[tuple[Result, bool]]:
     """Each row's result, and whether it was already in `out`. Call `check_batch` first."""
     try:
         with _open_output(out, overwrite) as file:
             yield from _run_rows(runner, kind, batch, file)
     except OSError as error:
-        raise InputError(f"Can't write {out}: {error.strerror}. The rows so far are kept; run again to go on.") from None
+        raise InputError(
+            f"Can't write {out}: {error.strerror}. The rows so far are kept; run again to go on."
+        ) from None
 
 
 def _open_output(out: Path, overwrite: bool) -> IO[bytes]:

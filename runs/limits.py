@@ -11,11 +11,18 @@ def check_job(job: Job, settings: Settings) -> None:
     if job.prompt is not None and not job.prompt.strip():
         raise InputError("The prompt is empty.")
     _within("The draft", job.draft or "", settings.max_draft_chars, "FACTRACE_MAX_DRAFT_CHARS")
-    _within("The question or prompt", job.question + (job.prompt or ""), settings.max_draft_chars, "FACTRACE_MAX_DRAFT_CHARS")
+    _within(
+        "The question or prompt",
+        job.question + (job.prompt or ""),
+        settings.max_draft_chars,
+        "FACTRACE_MAX_DRAFT_CHARS",
+    )
     for source in job.sources:
         _within(source.id, source.text, settings.max_source_chars, "FACTRACE_MAX_SOURCE_CHARS")
 
 
 def _within(name: str, text: str, limit: int, setting: str) -> None:
     if len(text) > limit:
-        raise InputError(f"{name} has {len(text):,} characters, over the limit of {limit:,}; raise {setting} to read it.")
+        raise InputError(
+            f"{name} has {len(text):,} characters, over the limit of {limit:,}; raise {setting} to read it."
+        )

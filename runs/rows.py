@@ -69,7 +69,12 @@ def job_from_row(fields: dict[str, Any], number: int, folder: Path, *, max_file_
         sources.append(_read_shared(path, fingerprint_file(path), max_file_mb))
     if not sources and fields.get("passages") is None:
         raise InputError("sources is empty. For an empty retrieval, give passages: [].")
-    return Job(id=row_id(fields, number), draft=check_text(draft, "draft"), question=check_text(question, "question"), sources=sources)
+    return Job(
+        id=row_id(fields, number),
+        draft=check_text(draft, "draft"),
+        question=check_text(question, "question"),
+        sources=sources,
+    )
 
 
 def named_sources(row: Row, batch: Path) -> list[Path]:

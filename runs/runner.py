@@ -53,7 +53,9 @@ class Runner:
         self.models = models or Models(settings, notify=notify, cache=cache)
         self.bench = Workbench(settings, self.models, self.store)
         self.checkpointer = self.store and Checkpointer(self.store.database)
-        self._graphs = {kind: build_graph(repair=kind == "refine", checkpointer=self.checkpointer) for kind in ("check", "refine")}
+        self._graphs = {
+            kind: build_graph(repair=kind == "refine", checkpointer=self.checkpointer) for kind in ("check", "refine")
+        }
         self._versions = {name: version(name) for name in _LIBRARIES}
 
     def provenance(self) -> dict[str, Any]:
@@ -81,7 +83,14 @@ class Runner:
             state = self._invoke(kind, job, run_id, Context(self.bench, record))
         except BaseException as error:
             if store and not isinstance(error, StoreError):
-                failed = Result(id=job.id, run_id=run_id, status="error", error=first_line(error), draft=job.draft or "", text=job.draft or "")
+                failed = Result(
+                    id=job.id,
+                    run_id=run_id,
+                    status="error",
+                    error=first_line(error),
+                    draft=job.draft or "",
+                    text=job.draft or "",
+                )
                 status = "error" if isinstance(error, Exception) else "interrupted"
                 store.finish_run(run_id, status=status, result=failed, provenance=self.provenance())
             raise
@@ -101,4 +110,6 @@ class Runner:
         }
         with self.models.lock, private(self.settings):
             durability = "sync" if self.checkpointer else None
-            return State.model_validate(self._graphs[kind].invoke(start, config, context=context, durability=durability))
+            return State.model_validate(
+                self._graphs[kind].invoke(start, config, context=context, durability=durability)
+            )

@@ -48,7 +48,9 @@ class Checkpointer(base.BaseCheckpointSaver[int]):
             session.execute(new.on_conflict_do_update(["thread_id", "namespace", "id"], set_=row))
         return _config(thread_id, namespace, checkpoint["id"])
 
-    def put_writes(self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = "") -> None:
+    def put_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
         thread_id, namespace, checkpoint_id = _address(config)
         key = {"thread_id": thread_id, "namespace": namespace, "checkpoint_id": checkpoint_id, "task_id": task_id}
         with self._database.session() as session:
@@ -60,7 +62,9 @@ class Checkpointer(base.BaseCheckpointSaver[int]):
             ]
             new = insert(Write)
             # A task's errors and interrupts, at negative positions, are replaced; its ordinary writes are final.
-            upsert = new.on_conflict_do_update([*key, "position"], set_={"value": new.excluded.value}, where=col(Write.position) < 0)
+            upsert = new.on_conflict_do_update(
+                [*key, "position"], set_={"value": new.excluded.value}, where=col(Write.position) < 0
+            )
             if rows:
                 session.connection().execute(upsert, rows)
 
@@ -77,7 +81,11 @@ class Checkpointer(base.BaseCheckpointSaver[int]):
     ) -> Iterator[base.CheckpointTuple]:
         query = select(Checkpoint).order_by(col(Checkpoint.id).desc()).limit(None if filter else limit)
         given = (config or {}).get("configurable", {})
-        for name, column in (("thread_id", Checkpoint.thread_id), ("checkpoint_ns", Checkpoint.namespace), ("checkpoint_id", Checkpoint.id)):
+        for name, column in (
+            ("thread_id", Checkpoint.thread_id),
+            ("checkpoint_ns", Checkpoint.namespace),
+            ("checkpoint_id", Checkpoint.id),
+        ):
             if given.get(name) is not None:
                 query = query.where(column == str(given[name]))
         if before and (before_id := base.get_checkpoint_id(before)):
@@ -102,7 +110,9 @@ class Checkpointer(base.BaseCheckpointSaver[int]):
     ) -> RunnableConfig:
         return await asyncio.to_thread(self.put, config, checkpoint, metadata, new_versions)
 
-    async def aput_writes(self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = "") -> None:
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
         await asyncio.to_thread(self.put_writes, config, writes, task_id, task_path)
 
     async def aget_tuple(self, config: RunnableConfig) -> base.CheckpointTuple | None:

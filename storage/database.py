@@ -59,10 +59,14 @@ class Database:
             try:
                 command.upgrade(config, "head")
             except CommandError as error:
-                raise StoreError(f"The store at {self.path} was written by a newer factrace; upgrade to open it.") from error
+                raise StoreError(
+                    f"The store at {self.path} was written by a newer factrace; upgrade to open it."
+                ) from error
 
     def _explain(self, error: BaseException) -> StoreError:
-        return StoreError(f"Can't use the store at {self.path}: {first_line(error)}. Set FACTRACE_HOME, or use --no-trace.")
+        return StoreError(
+            f"Can't use the store at {self.path}: {first_line(error)}. Set FACTRACE_HOME, or use --no-trace."
+        )
 
 
 # SQLite does not wait for a lock while it switches a new file to WAL.

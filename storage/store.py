@@ -25,12 +25,16 @@ class Store:
         with self.database.session() as session:
             title = " ".join(title[: 2 * TITLE_LENGTH].split())[:TITLE_LENGTH]
             packed = pack(session, provenance)
-            session.add(Run(id=run_id, kind=kind, status="running", started=time.time(), title=title, provenance=packed))
+            session.add(
+                Run(id=run_id, kind=kind, status="running", started=time.time(), title=title, provenance=packed)
+            )
 
     def finish_run(self, run_id: str, *, status: str, result: Any, provenance: dict[str, Any]) -> None:
         with self.database.session() as session:
             packed = {"result": pack(session, result), "provenance": pack(session, provenance)}
-            session.execute(update(Run).where(col(Run.id) == run_id).values(status=status, finished=time.time(), **packed))
+            session.execute(
+                update(Run).where(col(Run.id) == run_id).values(status=status, finished=time.time(), **packed)
+            )
 
     def add_call(self, run_id: str, step: int, node: str, call: ModelCall) -> None:
         with self.database.session() as session:
@@ -74,7 +78,9 @@ def _find(session: Session, name: str) -> Run:
     query = query.limit(1) if name == "last" else query.where(col(Run.id).startswith(name, autoescape=True)).limit(2)
     runs = session.exec(query).all()
     if not runs:
-        raise InputError("No run has been saved yet." if name == "last" else f"No saved run has an id that starts with {name}.")
+        raise InputError(
+            "No run has been saved yet." if name == "last" else f"No saved run has an id that starts with {name}."
+        )
     if len(runs) > 1:
         raise InputError(f"More than one run starts with {name}; give more of the id.")
     return runs[0]
@@ -84,13 +90,19 @@ def _steps(session: Session, run_id: str) -> list[dict[str, Any]]:
     """A step is one node's turn: the writes of one LangGraph task, with the calls made during it."""
     checkpoints = {row.id: row for row in session.exec(select(Checkpoint).where(Checkpoint.thread_id == run_id))}
     calls = session.exec(select(Call).where(Call.run_id == run_id).order_by(col(Call.id))).all()
-    writes = session.exec(select(Write).where(Write.thread_id == run_id).order_by(col(Write.saved), col(Write.position))).all()
+    writes = session.exec(
+        select(Write).where(Write.thread_id == run_id).order_by(col(Write.saved), col(Write.position))
+    ).all()
     steps: list[dict[str, Any]] = []
     previous = 0.0
     for (checkpoint_id, task_path), group in groupby(writes, key=lambda write: (write.checkpoint_id, write.task_path)):
         own, checkpoint = list(group), checkpoints[checkpoint_id]
         node, superstep = task_path.rpartition(", ")[2], unpack(session, checkpoint.details)["step"] + 1
-        changes = {write.channel: unpack(session, write.value) for write in own if not write.channel.startswith(("branch:", "__no"))}
+        changes = {
+            write.channel: unpack(session, write.value)
+            for write in own
+            if not write.channel.startswith(("branch:", "__no"))
+        }
         steps.append(
             {
                 "step": len(steps),

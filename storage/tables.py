@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from sqlmodel import JSON, Field, SQLModel
 from sqlalchemy.orm import registry
+from sqlmodel import JSON, Field, SQLModel
 
 
 class Table(SQLModel, registry=registry()):

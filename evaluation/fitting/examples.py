@@ -32,7 +32,11 @@ def make_example(row: Labelled, index: SourceIndex, models: Models) -> Example |
     if not claims or not index.passages:
         return None
     examined = examine(claims, route_claims(claims, index), index, models.parser, models.entailment)
-    usable = [(claim, result.words) for claim, result in zip(claims, examined, strict=True) if not isinstance(result, ModelCallError)]
+    usable = [
+        (claim, result.words)
+        for claim, result in zip(claims, examined, strict=True)
+        if not isinstance(result, ModelCallError)
+    ]
     if not usable:
         return None
     spans = row.errors

@@ -47,7 +47,11 @@ def generate_rows(count: int, *, seed: int) -> Iterator[dict[str, Any]]:
             name: {field.key: _draw(field, random, may_be_empty=form == "json") for field in stated}
             for name in random.sample(spec["names"], random.choice([1, 1, 2, 3]))
         }
-        source = _prose(world, stated, random, pronoun=spec.get("pronoun", "It")) if form == "prose" else _records(world, form, random)
+        source = (
+            _prose(world, stated, random, pronoun=spec.get("pronoun", "It"))
+            if form == "prose"
+            else _records(world, form, random)
+        )
         draft, question = _draft(world, fields, random, wrong=random.random() < 0.45)
         yield {"id": f"generated-{number}", "source": source, "question": question} | unmark(draft)
 
@@ -72,7 +76,9 @@ def _prose(world: _World, fields: list[_Field], random: Random, *, pronoun: str)
 
 
 def _records(world: _World, form: str, random: Random) -> str:
-    flags: dict[bool, Any] = random.choice([{True: True, False: False}] * 2 * (form == "json") + [{True: "yes", False: "no"}])
+    flags: dict[bool, Any] = random.choice(
+        [{True: True, False: False}] * 2 * (form == "json") + [{True: "yes", False: "no"}]
+    )
     rows = [
         {"name": name}
         | {key: flags[value] if isinstance(value, bool) else value and value.forms[0] for key, value in values.items()}
@@ -92,7 +98,13 @@ def _draft(world: _World, fields: list[_Field], random: Random, *, wrong: bool) 
     invented = not known or (wrong and random.random() < 0.35)
     field = random.choice([*unknown, *(each for each in unknown if each.key in values)] if invented else known)
     wrong = wrong or invented
-    value = _draw(field, random) if invented else _falsify(field, name, world, fields, random) if wrong else values[field.key]
+    value = (
+        _draw(field, random)
+        if invented
+        else _falsify(field, name, world, fields, random)
+        if wrong
+        else values[field.key]
+    )
     assert value is not None
     shape = random.choice(["sentence"] * 4 + ["pair"] * 3 + ["aside", "label", "cell", "answer", "answer"])
     short = marked(("Yes" if value else "No") if isinstance(value, bool) else random.choice(value.forms), wrong)

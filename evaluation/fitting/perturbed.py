@@ -30,7 +30,7 @@ _Planter = Callable[[Doc, Doc, Doc, Random], list[_Change]]
 
 
 def perturb_rows(rows: Sequence[Labelled], parser: Parser, count: int, *, seed: int) -> Iterator[dict[str, Any]]:
-    """Half start from a clean draft's sentence, and half from a short stretch of a source and a sentence cut from it."""
+    """Half start from a clean draft's sentence, and half from a sentence cut from a short stretch of a source."""
     random = Random(seed)
     prose = [row for row in rows if [source.form for source in row.job.sources] == ["text"]]
     clean = [row for row in prose if not row.hallucinated]
@@ -81,7 +81,10 @@ def _numbers(doc: Doc, context: Doc, _: Doc, random: Random) -> list[_Change]:
         _over(token, other)
         for token in doc
         if token.text.isdecimal() and token.text in context.text
-        for other in [str(int(token.text) + random.randint(1, 9)), *(text for text in elsewhere if len(text) == len(token))][:2]
+        for other in [
+            str(int(token.text) + random.randint(1, 9)),
+            *(text for text in elsewhere if len(text) == len(token)),
+        ][:2]
     ]
 
 
@@ -104,7 +107,9 @@ def _negations(doc: Doc, *_: object) -> list[_Change]:
     main = [token for token in doc if token.dep_ == "ROOT" or token.head.dep_ == "ROOT"]
     finite = [token for token in main if token.tag_ in ("VBD", "VBZ", "VBP", "MD") and token.is_alpha][:1]
     helper = {"VBD": "did", "VBZ": "does", "VBP": "do"}
-    return [_over(t, f"{t.text} not" if t.pos_ == "AUX" else f"{helper.get(t.tag_, 'do')} not {t.lemma_}") for t in finite]
+    return [
+        _over(t, f"{t.text} not" if t.pos_ == "AUX" else f"{helper.get(t.tag_, 'do')} not {t.lemma_}") for t in finite
+    ]
 
 
 def _antonyms(doc: Doc, context: Doc, *_: object) -> list[_Change]:

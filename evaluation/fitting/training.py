@@ -19,7 +19,7 @@ DRAFTS_PER_STEP = 32
 class Recipe:
     epochs: int = 4
     learning_rate: float = 2e-3
-    state_learning_rate: float = 3e-4
+    state_learning_rate: float = 1.5e-4
     weight_decay: float = 0.1
     word_loss: float = 0.25
     draft_loss: float = 1.0
@@ -40,10 +40,17 @@ def train(examples: Sequence[Example], weights: np.ndarray, start: Head | HeadCa
     optimizer = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
     order = np.concatenate([random.permutation(len(examples)) for _ in range(recipe.epochs)])
     steps = np.array_split(order, max(20, len(order) // DRAFTS_PER_STEP))
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, [group["lr"] for group in groups], len(steps), pct_start=0.15)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, [group["lr"] for group in groups], len(steps), pct_start=0.15
+    )
     head.train()
     for step in steps:
-        loss = _loss(head, [examples[at] for at in step], torch.tensor(weights[step] / weights.mean(), dtype=torch.float32), recipe)
+        loss = _loss(
+            head,
+            [examples[at] for at in step],
+            torch.tensor(weights[step] / weights.mean(), dtype=torch.float32),
+            recipe,
+        )
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(head.parameters(), 5.0)
@@ -61,7 +68,9 @@ def draft_logits(head: Head, examples: Sequence[Example]) -> np.ndarray:
 def _new_head(card: HeadCard, examples: Sequence[Example]) -> Head:
     head = Head(card)
     if head.from_states:
-        sample = np.concatenate([example.claims[0].states for example in examples[:: max(1, len(examples) // 800)]], dtype=np.float32)
+        sample = np.concatenate(
+            [example.claims[0].states for example in examples[:: max(1, len(examples) // 800)]], dtype=np.float32
+        )
         head.state_mean.copy_(torch.from_numpy(sample.mean(0)))
         head.state_scale.copy_(torch.from_numpy(1 / sample.std(0).clip(0.01)))
         torch.nn.init.normal_(head.from_states.weight, std=0.003)

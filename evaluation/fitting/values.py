@@ -6,7 +6,7 @@ from random import Random
 
 _NAMES = {
     "place": "Lyon, Tartu, Osaka, Dundee, Cusco, Graz, Accra, Tucson, Malmö, Pune, Hobart, Split, Leeds, Quito",
-    "person": "Nina Aldous, Omar Said, Greta Lund, Chen Wei, Paul Marchetti, Sofia Reyes, Ben Adeyemi, Ivy Clarke, Ravi Nair",
+    "person": "Nina Aldous, Omar Said, Greta Lund, Chen Wei, Paul Marchetti, Sofia Reyes, Ben Adeyemi, Ivy Clarke",
     "firm": "Norwood Group, Altamira, Keel Industries, Vantor, Bluefield, Sato Works, Meridian",
     "colour": "black, silver, green, white, orange, blue, red, grey",
 }

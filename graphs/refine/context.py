@@ -31,8 +31,12 @@ class Workbench:
 
     def __init__(self, settings: Settings, models: Models, store: Store | None) -> None:
         self.settings, self.models, self.store = settings, models, store
-        self._observed: LRUCache[str, Observation] = LRUCache(KEPT_PASSAGES, lambda kept: min(len(kept.passages) + 10, KEPT_PASSAGES))
-        self._indexes: LRUCache[str, SourceIndex] = LRUCache(KEPT_PASSAGES, lambda kept: min(len(kept.passages) + 400, KEPT_PASSAGES))
+        self._observed: LRUCache[str, Observation] = LRUCache(
+            KEPT_PASSAGES, lambda kept: min(len(kept.passages) + 10, KEPT_PASSAGES)
+        )
+        self._indexes: LRUCache[str, SourceIndex] = LRUCache(
+            KEPT_PASSAGES, lambda kept: min(len(kept.passages) + 400, KEPT_PASSAGES)
+        )
 
     @cached_property
     def head(self) -> Head:
@@ -44,7 +48,10 @@ class Workbench:
 
     @cached_property
     def _extraction_setup(self) -> object:
-        by_model = self.settings.extractor == "llm" and (self.models.weights["language"].describe(), self.settings.prompt_lookup)
+        by_model = self.settings.extractor == "llm" and (
+            self.models.weights["language"].describe(),
+            self.settings.prompt_lookup,
+        )
         return version("factrace"), version("spacy"), self.models.parser.version, by_model
 
     def observe(self, source: Source) -> Observation:
@@ -67,7 +74,9 @@ class Workbench:
     def index(self, sources: Sequence[Source], observations: Sequence[Observation] | None = None) -> SourceIndex:
         key = digest(sources)
         if key not in self._indexes:
-            self._indexes[key] = SourceIndex(sources, observations or [self.observe(source) for source in sources], self.models.encoder)
+            self._indexes[key] = SourceIndex(
+                sources, observations or [self.observe(source) for source in sources], self.models.encoder
+            )
         return self._indexes[key]
 
 
@@ -101,4 +110,7 @@ class Context:
             if claim.key not in self._extracted:
                 self._extracted[claim.key] = extract_claim(claim, models.language, lookup=settings.prompt_lookup)
         place = {"start", "end", "pieces"}
-        return [self._extracted[claim.key].model_copy(update={name: getattr(claim, name) for name in place}) for claim in claims]
+        return [
+            self._extracted[claim.key].model_copy(update={name: getattr(claim, name) for name in place})
+            for claim in claims
+        ]

@@ -26,7 +26,9 @@ from .context import Context
 from .state import DraftSide, Input, SourceSide, State
 
 
-def build_graph(*, repair: bool, checkpointer: BaseCheckpointSaver | None = None) -> CompiledStateGraph[State, Context, Input, Any]:
+def build_graph(
+    *, repair: bool, checkpointer: BaseCheckpointSaver | None = None
+) -> CompiledStateGraph[State, Context, Input, Any]:
     graph = StateGraph(State, context_schema=Context, input_schema=Input)
 
     def add(node: Callable[[Any, Context], nodes.Update], sees: type[BaseModel] = State) -> None:

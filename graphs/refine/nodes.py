@@ -24,7 +24,11 @@ def observe(side: SourceSide, context: Context) -> Update:
 def write(state: State, context: Context) -> Update:
     bench = context.bench
     bench.models.notify("Writing a draft")
-    return {"text": write_draft(state.prompt or "", context.index(state), bench.models.language, lookup=bench.settings.prompt_lookup)}
+    return {
+        "text": write_draft(
+            state.prompt or "", context.index(state), bench.models.language, lookup=bench.settings.prompt_lookup
+        )
+    }
 
 
 def extract_claims(side: DraftSide, context: Context) -> Update:
@@ -73,7 +77,14 @@ def repair(state: State, context: Context) -> Update:
     for claim in (state.claims[number] for number in sorted({number for number, _ in state.selected})):
         # An earlier edit has moved the claim, and may have settled it.
         now = repairer.scored
-        number = next((at for at, other in enumerate(now.claims) if other.statement == claim.statement and now.judgements[at].flagged and other.cites == claim.cites), None)
+        number = next(
+            (
+                at
+                for at, other in enumerate(now.claims)
+                if other.statement == claim.statement and now.judgements[at].flagged and other.cites == claim.cites
+            ),
+            None,
+        )
         if number is not None and not repairer.repair(number):
             tried.append(digest(now.claims[number].key))
     return {"text": repairer.scored.text, "edits": repairer.edits, "rejections": repairer.rejections, "tried": tried}
@@ -84,7 +95,12 @@ def rewrite(state: State, context: Context) -> Update:
     bench, text = context.bench, state.text or ""
     flagged = [state.judgements[claim].findings[fact].wording for claim, fact in state.selected]
     try:
-        reply = rewrite_flagged(text, flagged, context.index(state), bench.models.language, lookup=bench.settings.prompt_lookup)
+        reply = rewrite_flagged(
+            text, flagged, context.index(state), bench.models.language, lookup=bench.settings.prompt_lookup
+        )
     except ModelCallError as error:
-        return {"tried": [digest(text)], "rejections": [Rejection(round=state.round, before=text, after=text, reason=str(error))]}
+        return {
+            "tried": [digest(text)],
+            "rejections": [Rejection(round=state.round, before=text, after=text, reason=str(error))],
+        }
     return {"text": reply, "edits": as_edits(text, diff(text, reply), round=state.round), "tried": [digest(text)]}

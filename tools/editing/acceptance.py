@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from ...core.records import Claim, Span
 from ...core.results import Judgement
-from ..evidence.index import SourceIndex
-from ..facts.quantities import find_quantities
 from ..facts.terms import terms
 from .proposals import Proposal, Target
 
 MIN_RISK_DROP = 0.05
+CLEAR_DOUBT, CLEAR_DROP = 0.25, 0.45
 
 
 class Scored(NamedTuple):
@@ -36,27 +35,29 @@ class Scored(NamedTuple):
         return own
 
 
-def refuse_unscored(proposal: Proposal, target: Target, index: SourceIndex) -> str | None:
+def refuse_unscored(proposal: Proposal, target: Target) -> str | None:
     """The reason to refuse that shows without asking a model, if there is one."""
     claim, judgement = target.claim, target.judgement
     written = " ".join(change.after for change in proposal.changes)
     for triple, finding in zip(claim.triples, judgement.findings, strict=True):
-        shared = [part for other, found in zip(claim.triples, judgement.findings, strict=True) if found.flagged for part in other.parts]
-        lost = " ".join(claim.statement[max(start, first) : min(end, last)] for start, end in triple.parts for first, last in proposal.taken)
+        shared = [
+            part
+            for other, found in zip(claim.triples, judgement.findings, strict=True)
+            if found.flagged
+            for part in other.parts
+        ]
+        lost = " ".join(
+            claim.statement[max(start, first) : min(end, last)]
+            for start, end in triple.parts
+            for first, last in proposal.taken
+        )
         excused = terms(" ".join([written, *(claim.statement[start:end] for start, end in shared)]))
         if not finding.flagged and terms(lost) - excused:
             return f"it would lose a supported fact: {finding.wording}"
-    evidence = " ".join(index.passages[number].quote for number in judgement.passages)
-    stated = find_quantities(evidence)
-    for quantity in reversed(find_quantities(written)):
-        if any(map(quantity.is_stated_by, stated)):
-            written = written[: quantity.start] + written[quantity.end :]
-    if judgement.passages and terms(written) - terms(f"{evidence} {claim.statement} yes"):
-        return "it would add words that the evidence does not have"
     return None
 
 
-def refuse_scored(proposal: Proposal, before: Scored, after: Scored) -> str | None:
+def refuse_scored(proposal: Proposal, target: Target, before: Scored, after: Scored) -> str | None:
     gone, new = before.not_in(after), after.not_in(before)
     if any(finding.verdict == "unchecked" for _, judgement in gone + new for finding in judgement.findings):
         return "it would touch a fact that can't be checked"
@@ -68,9 +69,25 @@ def refuse_scored(proposal: Proposal, before: Scored, after: Scored) -> str | No
         return "it would lose a supported fact"
     if _count_flagged(new) > _count_flagged(gone) or _marks_new_words(proposal, new):
         return "it would add an unsupported fact"
+    if proposal.action == "correct" and not all(_is_settled(proposal, target, *pair) for pair in new):
+        return "the correction is not clearly supported"
     if _stray_markup(new) > _stray_markup(gone):
-        return "it would break the Markdown"
+        return "it would leave a marker or bracket unpaired"
     return None
+
+
+def _is_settled(proposal: Proposal, target: Target, claim: Claim, judgement: Judgement) -> bool:
+    """Borrowing the source's words lowers any score a little, so getting under the threshold is not enough.
+
+    Doubt may remain only where there was a second error: on words that were marked before and were not touched.
+    """
+    if not judgement.words or judgement.doubt <= max(CLEAR_DOUBT, target.judgement.doubt - CLEAR_DROP):
+        return True
+    statement = target.claim.statement
+    waiting = terms(" ".join(statement[start:end] for start, end in target.judgement.marks))
+    waiting -= terms(" ".join(statement[start:end] for start, end in proposal.taken))
+    worst = max(judgement.words, key=lambda word: word.doubt)
+    return judgement.flagged and bool(terms(claim.statement[worst.start : worst.end]) & waiting)
 
 
 def _count_flagged(claims: Sequence[tuple[Claim, Judgement]]) -> int:
@@ -88,4 +105,7 @@ def _marks_new_words(proposal: Proposal, new: Sequence[tuple[Claim, Judgement]])
 
 
 def _stray_markup(claims: Sequence[tuple[Claim, Judgement]]) -> int:
-    return sum(len(re.findall(r"[*\[\]|]", claim.statement)) for claim, _ in claims)
+    """Markers that no longer parse, and quotation marks and brackets that have lost their partners."""
+    text = "".join(claim.statement for claim, _ in claims)
+    unpaired = sum(abs(text.count(opener) - text.count(closer)) for opener, closer in ("()", "“”"))
+    return len(re.findall(r"[*\[\]|]", text)) + unpaired + text.count('"') % 2

@@ -37,6 +37,9 @@ def conjunct_cuts(first: Token) -> Iterator[Change]:
 def _first_cut(members: list[Token], extents: list[Span]) -> Iterator[Change]:
     first, second = members[:2]
     start = extents[0].start_char
+    # A fragment or a gerund at the start is where the parser most often takes the wrong reach.
+    if extents[0].start == 0 and first.tag_ not in ("VBD", "VBP", "VBZ", "VBN", "VB"):
+        return
     if is_verb(first) and not any(child.dep_ in SUBJECTS for child in second.children):
         # The subject stays. So do the helping verbs, if the second verb leans on them.
         leans = first.tag_ == second.tag_ and not any(child.dep_ in _HELPERS for child in second.children)

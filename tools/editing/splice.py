@@ -8,7 +8,9 @@ from typing import NamedTuple
 from ...core.records import Claim
 
 _WORDS = re.compile(r"\d+(?:[.,:]\d+)*|\w+(?:['’]\w+)?|\s+|.")
-_MARKUP = re.compile(r"(?P<citation>\s*(?:\[\^?[^\[\]]*\](?!\()|【[^】]*】|\([^()]*\d\)))|\*+|_+|~~|\[|\]\([^)]*\)|</?\w[^>]*>")
+_MARKUP = re.compile(
+    r"(?P<citation>\s*(?:\[\^?[^\[\]]*\](?!\()|【[^】]*】|\([^()]*\d\)))|\*+|_+|~~|\[|\]\([^)]*\)|</?\w[^>]*>"
+)
 _LINE_PREFIX = re.compile(r"[ \t>]*(?:(?:[-*+•◦▪‣·]|#{1,6}|\(?\d{1,3}[.)]|\(?[a-z]\)|\[[ xX]\]|Step \d+[:.])[ \t]+)*")
 _BREAK = r"(?:\r\n|\r(?!\n)|\n)"
 
@@ -32,7 +34,9 @@ def diff(before: str, after: str) -> list[Change]:
     old, new = _WORDS.findall(before), _WORDS.findall(after)
     starts = [match.start() for match in _WORDS.finditer(before)] + [len(before)]
     changes: list[Change] = []
-    for kind, first, last, new_first, new_last in difflib.SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes():
+    for kind, first, last, new_first, new_last in difflib.SequenceMatcher(
+        str.isspace, old, new, autojunk=False
+    ).get_opcodes():
         if kind == "equal":
             continue
         change = Change(starts[first], starts[last], "".join(new[new_first:new_last]))
@@ -44,7 +48,7 @@ def diff(before: str, after: str) -> list[Change]:
 
 
 def place_change(text: str, claim: Claim, change: Change) -> Change | None:
-    """The change in the draft's offsets. None if it touches what is not the draft's to change: code, a URL, the question."""
+    """The change in the draft's offsets. None if it touches code, a URL or borrowed words, such as the question's."""
     if change.start == change.end:
         # An insertion takes a neighbouring character along, to have a place.
         at = min(change.start, len(claim.statement) - 1)
@@ -105,6 +109,8 @@ def remove_claim(text: str, claim: Claim) -> Change | None:
     rest = text[line_end.end() :]
     if not rest.strip():
         return Change(len(text[:line_start].rstrip()), line_end.start())
-    stood_alone = not text[:line_start].strip() or re.search(rf"{_BREAK}[ \t]*{_BREAK}\Z", text[max(0, line_start - 80) : line_start])
+    stood_alone = not text[:line_start].strip() or re.search(
+        rf"{_BREAK}[ \t]*{_BREAK}\Z", text[max(0, line_start - 80) : line_start]
+    )
     blank = re.match(rf"(?:[ \t]*{_BREAK})*", rest) if stood_alone else None
     return Change(line_start, line_end.end() + (blank.end() if blank else 0))

@@ -15,6 +15,7 @@ from ..facts.graph import build_graph
 from ..facts.quantities import Quantity, find_quantities
 from ..facts.terms import stems, terms
 from ..models.encoder import Encoder
+from .tables import Table, find_tables
 
 
 class SourceIndex:
@@ -65,6 +66,10 @@ class SourceIndex:
         return list({(each.kind, each.value, each.size, each.date): each for each in found}.values())
 
     @cached_property
+    def tables(self) -> list[Table]:
+        return find_tables(self.passages, self.source_of)
+
+    @cached_property
     def triple_vectors(self) -> tuple[np.ndarray, ...]:
         return self.encoder.encode_triples(self.triples)
 
@@ -90,4 +95,6 @@ class SourceIndex:
     def evidence(self, number: int) -> Evidence:
         passage, source = self.passages[number], self.sources[self.source_of[number]]
         text = source.text[passage.start : passage.end] if passage.start is not None else passage.quote
-        return Evidence(source=source.id, text=text, start=passage.start, end=passage.end, page=passage.page, field=passage.field)
+        return Evidence(
+            source=source.id, text=text, start=passage.start, end=passage.end, page=passage.page, field=passage.field
+        )

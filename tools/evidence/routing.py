@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.records import Claim, Passage
-from ..facts.terms import terms
+from ..facts.terms import stems, terms
 from ..facts.triples import PRONOUNS
 from ..facts.weekdays import find_days
 from .index import SourceIndex
@@ -48,7 +48,10 @@ def route(
     for entity in sorted({entity for triple in claim.triples for entity in triple.entities}):
         if len(linked := index.mentioning(entity)):
             relevance[linked] += 0.1 / len(linked)
-    allowed = np.arange(len(relevance)) if sources is None else np.flatnonzero(np.isin(index.source_of, list(sources)))
+    eligible = np.isin(index.source_of, list(sources)) if sources is not None else np.ones(len(relevance), dtype=bool)
+    for table in index.tables if not words else []:
+        eligible[table.other_rows(set(stems(f"{claim.statement} {claim.topic}")))] = False
+    allowed = np.flatnonzero(eligible)
     candidates = allowed[np.argsort(-relevance[allowed], kind="stable")[:CANDIDATES]].tolist()
     if not candidates:
         return Route([], [], "")
@@ -92,13 +95,20 @@ def write_premise(numbers: Sequence[int], index: SourceIndex) -> str:
 
 def _size(passage: Passage) -> int:
     """About its words, with more for figures and symbols, which take more tokens."""
-    return max(len(passage.text.split()), len(passage.text) // 7) + sum(map(str.isdigit, passage.text)) // 4 + bool(passage.label)
+    return (
+        max(len(passage.text.split()), len(passage.text) // 7)
+        + sum(map(str.isdigit, passage.text)) // 4
+        + bool(passage.label)
+    )
 
 
 def _antecedent(candidates: list[int], at: int, index: SourceIndex) -> list[int]:
-    """The passage before one that opens with a pronoun."""
+    """For a passage that opens with a pronoun, the nearest earlier one that does not."""
     number = candidates[at]
-    refers_back = index.passages[number].text.split()[0].lower() in PRONOUNS
-    if refers_back and number - 1 in candidates and index.source_of[number - 1] == index.source_of[number]:
-        return [candidates.index(number - 1)]
+    for earlier in range(number, max(-1, number - 5), -1):
+        if (
+            index.source_of[earlier] == index.source_of[number]
+            and index.passages[earlier].text.split()[0].lower() not in PRONOUNS
+        ):
+            return [candidates.index(earlier)] if earlier != number and earlier in candidates else []
     return []

@@ -68,7 +68,7 @@ def find_claims(draft: str, parser: Parser, *, question: str = "", citable: Sequ
             heading = sentence.text.rstrip(":")
             lead_in = sentence.text if kind == "text" and has_finite_verb(doc) else lead_in
         elif question and kind != "heading" and _is_short_answer(sentence, doc, first=not claims, alone=len(docs) == 1):
-            claims.append(_answer_claim(sentence, parser.parse([question])[0]))
+            claims.append(_answer_claim(sentence, doc, parser.parse([question])[0]))
         else:
             fragment = not has_finite_verb(doc) and len(doc) < 12
             refers_back = any(word.lower_ in PRONOUNS for word in main_subject(doc))
@@ -77,7 +77,9 @@ def find_claims(draft: str, parser: Parser, *, question: str = "", citable: Sequ
                 claim = _with_name(sentence, doc, person)
             else:
                 claim = sentence.claim(f"{lead_in} " if lead_in and fragment and ":" not in sentence.text else "")
-            claims.append(claim.model_copy(update={"topic": topic, "kind": "heading" if kind == "heading" else "sentence"}))
+            claims.append(
+                claim.model_copy(update={"topic": topic, "kind": "heading" if kind == "heading" else "sentence"})
+            )
             if not refers_back:
                 subject, person = " ".join(word.text for word in main_subject(doc)), _sole_person(doc)
     return _with_triples(claims, parser)
@@ -96,7 +98,10 @@ def _sentences(draft: str, block: Block, parser: Parser) -> Iterator[_Sentence]:
             continue
         raw = draft[edges[number] : edges[number + 1]]
         whole = (edges[number] + len(raw) - len(raw.lstrip()), edges[number] + len(raw.rstrip()))
-        after, until = start if number else -1, bounds[number + 1][0] if number + 1 < len(bounds) else len(block.text) + 1
+        after, until = (
+            start if number else -1,
+            bounds[number + 1][0] if number + 1 < len(bounds) else len(block.text) + 1,
+        )
         cites = [id_ for at, ids in block.citations if after < at <= until for id_ in ids]
         cites += [id_ for named in PROSE_CITATION.findall(text) for id_ in re.findall(r"\d+", named)]
         yield _Sentence(block, start + part[0], start + part[1], whole, list(dict.fromkeys(cites)))
@@ -104,7 +109,9 @@ def _sentences(draft: str, block: Block, parser: Parser) -> Iterator[_Sentence]:
 
 def _edge_before(block: Block, start: int) -> int:
     """The draft offset of the space before a sentence, or of its first character if there is none."""
-    return next((offset for offset in block.offsets[start - (block.text[start - 1] == " ") :] if offset != FIXED), block.end)
+    return next(
+        (offset for offset in block.offsets[start - (block.text[start - 1] == " ") :] if offset != FIXED), block.end
+    )
 
 
 def _is_label(sentence: _Sentence, doc: Doc) -> bool:
@@ -124,7 +131,7 @@ def _is_short_answer(sentence: _Sentence, doc: Doc, *, first: bool, alone: bool)
     return first and not is_clause and len(doc) <= 12 and (alone or (sentence.block.kind == "text" and len(doc) <= 5))
 
 
-def _answer_claim(sentence: _Sentence, question: Doc) -> Claim:
+def _answer_claim(sentence: _Sentence, doc: Doc, question: Doc) -> Claim:
     if answer := _YES_OR_NO.fullmatch(sentence.text):
         statement = state_yes_or_no(question, yes=answer[1].lower() == "yes")
         start = sentence.block.offsets[sentence.start]
@@ -132,8 +139,10 @@ def _answer_claim(sentence: _Sentence, question: Doc) -> Claim:
         claim = sentence.claim(statement=statement, pieces=pieces, kind="answer")
     else:
         sentence.end -= sentence.text.endswith(".")
-        claim = sentence.claim(*frame_answer(question), kind="answer")
-    triple = Triple(subject=question.text, predicate="has the answer", object=sentence.text, parts=[(0, len(claim.statement))])
+        claim = sentence.claim(*frame_answer(question, doc), kind="answer")
+    triple = Triple(
+        subject=question.text, predicate="has the answer", object=sentence.text, parts=[(0, len(claim.statement))]
+    )
     return claim.model_copy(update={"triples": [triple]})
 
 
@@ -141,7 +150,9 @@ def _cell_claims(sentence: _Sentence) -> list[Claim]:
     cell = sentence.block
     if _EMPTY_CELL.fullmatch(sentence.text):
         return []
-    label = ", ".join(filter(None, [cell.row, cell.column * (cell.column.lower() not in ("value", "details", "detail"))]))
+    label = ", ".join(
+        filter(None, [cell.row, cell.column * (cell.column.lower() not in ("value", "details", "detail"))])
+    )
     before = f"{label}: " if label else ""
     triple = Triple(
         subject=cell.row,

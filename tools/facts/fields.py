@@ -12,7 +12,16 @@ from .triples import entity_key
 
 _NAMING_KEYS = ("name", "title", "full_name", "label", "product", "id")
 _CLOCK_RANGE = re.compile(r"(\d{1,2}):(\d{1,2}) ?[-–] ?(\d{1,2}):(\d{1,2})")
-_POLARITY = {"yes": "yes", "true": "yes", "no": "no", "false": "no", "none": "no", "": "unknown", "null": "unknown", "n/a": "unknown"}
+_POLARITY = {
+    "yes": "yes",
+    "true": "yes",
+    "no": "no",
+    "false": "no",
+    "none": "no",
+    "": "unknown",
+    "null": "unknown",
+    "n/a": "unknown",
+}
 # Keys that hold other fields and say nothing themselves.
 _WRAPPERS = frozenset({"attributes", "data", "properties", "fields", "items", "results", "details"})
 
@@ -43,7 +52,10 @@ def read_table(text: str) -> list[dict[str, str]]:
         names.append(name if name and name not in names else f"{name or 'column'} {at + 1}")
     titles = [{"title": " ".join(filter(None, row))} for row in filled[:first]]
     named = set(filled[first])
-    body = [{name: cell for name, cell in zip(names, row, strict=False) if cell or name in named} for row in filled[first + 1 :]]
+    body = [
+        {name: cell for name, cell in zip(names, row, strict=False) if cell or name in named}
+        for row in filled[first + 1 :]
+    ]
     return body + titles
 
 
@@ -55,13 +67,18 @@ def _regularity(sample: str, delimiter: str) -> tuple[int, int]:
 
 def _walk(value: Any, path: str, labels: list[str], owner: str) -> Iterator[Passage]:
     if isinstance(value, dict) and value:
-        if name := _name_of(value, in_list=path.endswith("]")):
-            owner, labels = " ".join([*labels[-1:], name]), []
-        elif path.endswith("]"):
-            owner, labels = " ".join([*labels[-1:], str(int(path[path.rindex("[") + 1 : -1]) + 1)]), []
+        table, _, number = path.removesuffix("]").rpartition("[") if path.endswith("]") else ("", "", "")
+        name = _name_of(value, in_list=bool(number))
+        if name or number:
+            owner, labels = " ".join([*labels[-1:], name or str(int(number) + 1)]), []
         for key, child in value.items():
             label = [] if key.lower() in _WRAPPERS and isinstance(child, dict | list) else [_words(key)]
-            yield from _walk(child, f"{path}.{key}".lstrip("."), labels + label, owner)
+            for passage in _walk(child, f"{path}.{key}".lstrip("."), labels + label, owner):
+                yield (
+                    passage.model_copy(update={"row": (table, name)})
+                    if name and number and not passage.row
+                    else passage
+                )
     elif isinstance(value, list) and any(isinstance(item, dict | list) or len(str(item)) > 60 for item in value):
         for at, item in enumerate(value):
             yield from _walk(item, f"{path}[{at}]", labels, owner)
@@ -71,11 +88,18 @@ def _walk(value: Any, path: str, labels: list[str], owner: str) -> Iterator[Pass
 
 def _name_of(record: dict[str, Any], *, in_list: bool) -> str:
     """What a record is about: its name, or for a row its first short field."""
-    short = {key: str(value) for key, value in record.items() if type(value) in (str, int) and 0 < len(str(value)) <= 80}
+    short = {
+        key: str(value) for key, value in record.items() if type(value) in (str, int) and 0 < len(str(value)) <= 80
+    }
     lowered = {key.lower(): key for key in short}
     key = next((lowered[name] for name in _NAMING_KEYS if name in lowered), None)
     key = key or next((key for key in short if key.lower().endswith("name")), None)
-    if key is None and in_list and (first := next(iter(record))) in short and not re.fullmatch(r"\d+\.\d+", short[first]):
+    if (
+        key is None
+        and in_list
+        and (first := next(iter(record))) in short
+        and not re.fullmatch(r"\d+\.\d+", short[first])
+    ):
         key = first
     if key is None:
         return ""
@@ -83,7 +107,9 @@ def _name_of(record: dict[str, Any], *, in_list: bool) -> str:
 
 
 def _field(value: Any, path: str, labels: list[str], owner: str) -> Passage:
-    wording = ", ".join(map(str, value)) if isinstance(value, list | dict) else "" if value is None else str(value).strip()
+    wording = (
+        ", ".join(map(str, value)) if isinstance(value, list | dict) else "" if value is None else str(value).strip()
+    )
     label, group = labels[-1] if labels else "value", " ".join(labels[:-1])
     lead = ", ".join(filter(None, [owner, group]))
     if len(wording.split()) > 25 or re.search(r"\w[.!?] +[A-Z]\w* \w+ \w+", wording):
@@ -95,14 +121,23 @@ def _field(value: Any, path: str, labels: list[str], owner: str) -> Passage:
         "no": f"{label}: no, not {label}.",
         "unknown": f"{label}: unknown.",
     }.get(polarity, f"{label}: {wording.rstrip('.')}.")
-    triple = Triple(subject=owner, predicate=f"{group} {label}".strip(), object=wording, entities=[entity_key(owner)] if owner else [])
-    return Passage(text=text[0].upper() + text[1:], lead=lead, field=path, label=label, polarity=polarity, triples=[triple])
+    triple = Triple(
+        subject=owner,
+        predicate=f"{group} {label}".strip(),
+        object=wording,
+        entities=[entity_key(owner)] if owner else [],
+    )
+    return Passage(
+        text=text[0].upper() + text[1:], lead=lead, field=path, label=label, polarity=polarity, triples=[triple]
+    )
 
 
 def _words(key: str) -> str:
     """ "OutdoorSeating" and "outdoor_seating" as "outdoor seating". Short humps stay whole, as in "WiFi"."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\bis)(?=[A-Z])|_+", " ", key)
-    return " ".join(word.lower() if word.istitle() and len(spaced.split()) > 1 else word for word in spaced.split()) or key
+    return (
+        " ".join(word.lower() if word.istitle() and len(spaced.split()) > 1 else word for word in spaced.split()) or key
+    )
 
 
 def _spell_clock_range(match: re.Match[str]) -> str:

@@ -3,12 +3,15 @@
 import re
 
 _MATERIAL = (
-    r"(?:(?:the|these|those|this|your|all|both) )?(?:(?:given|provided|above|available|structured|retrieved|three|JSON) )*"
+    r"(?:(?:the|these|those|this|your|all|both) )?"
+    r"(?:(?:given|provided|above|available|structured|retrieved|three|JSON) )*"
     r"(?:passage|text|source|document|context|article|data|information|excerpt)s?"
     r"(?: ?#?\d+(?:(?:,? and |, )(?:passage )?\d{1,2}\b)*)?(?: (?:provided|given|above|you provided))?"
     r"(?: in (?:the )?(?:given |provided )?(?:JSON(?: format)?|passages?(?: \d+)?))?"
 )
-_TELL = r"(?:say|state|mention|specify|provide|contain|include|give|offer|indicate|address|discuss|explain|cover|answer)"
+_TELL = (
+    r"(?:say|state|mention|specify|provide|contain|include|give|offer|indicate|address|discuss|explain|cover|answer)"
+)
 
 _OPENING = re.compile(
     rf"""(?:(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|hello|hi|great question)[,!:] """
@@ -23,7 +26,8 @@ _CLOSING = re.compile(
 )
 _CHAT = re.compile(
     r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|hello(?: there)?|hi(?: there)?|hey|thanks|"
-    r"thank you(?: for .*)?|thanks for .*|(?:that's a |what a )?(?:great|good) question|good (?:morning|afternoon|evening|luck)|"
+    r"thank you(?: for .*)?|thanks for .*|(?:that's a |what a )?(?:great|good) question|"
+    r"good (?:morning|afternoon|evening|luck)|"
     r"(?:best|kind) regards|regards|sincerely|enjoy|you're welcome|(?:I'm |I am )?sorry|(?:hi|hello|dear) \w+(?: \w+)?|"
     r"(?:I )?hope (?:this|that) .*|(?:please )?(?:let me know|feel free to ask).*|"
     r"if you (?:have|need) .{0,80}(?:let me know|feel free|ask).*|"
@@ -34,12 +38,14 @@ _CHAT = re.compile(
     re.IGNORECASE,
 )
 _REFUSAL = re.compile(
-    rf"(?:I (?:do not|don't) (?:know|have (?:enough|any|that|the|sufficient) \w+)|I(?: am|'m) (?:not sure|not able|unable)|"
+    rf"(?:I (?:do not|don't) (?:know|have (?:enough|any|that|the|sufficient) \w+)|"
+    r"I(?: am|'m) (?:not sure|not able|unable)|"
     rf"I (?:cannot|can't|could not|couldn't|was unable to) (?:answer|find|determine|say|tell|provide|help|confirm)|"
     rf"I apologi[sz]e|(?:(?:it is|it's) )?(?:unable|not possible|impossible) to (?:answer|determine|provide)|"
     rf"{_MATERIAL} (?:does not|doesn't|do not|don't) (?:\w+ly )?{_TELL}|none of {_MATERIAL} {_TELL}|"
     rf"(?:there is )?(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention)\b|"
-    rf"(?:this|that|it|the answer|(?:this|that|the) information) is not (?:mentioned|stated|specified|provided|given))",
+    rf"(?:this|that|it|the answer|(?:this|that|the) information) is not (?:provided|given)|"
+    r"[^,;]*\b(?:is|are|was|were) not (?:\w+ly )?(?:mentioned|stated|specified)\b)",
     re.IGNORECASE,
 )
 _TURN = re.compile(r"(?:,? but|;|, however,?|, (?:al)?though) ")

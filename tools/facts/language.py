@@ -23,7 +23,9 @@ def foreign_language(text: str) -> str | None:
         return None
     other_script = sum(character > "\u024f" for character in letters) > len(letters) / 2
     # Names and short labels fool the identifier: it takes some ordinary words to tell.
-    if not other_script and (len(words) < 4 or not any(word.islower() and word.rstrip(".,").isalpha() for word in words)):
+    if not other_script and (
+        len(words) < 4 or not any(word.islower() and word.rstrip(".,").isalpha() for word in words)
+    ):
         return None
     ranking = _identifier().rank(text)
     (language, likelihood), english = ranking[0], dict(ranking)["en"]

@@ -74,18 +74,20 @@ def read_blocks(document: str, citable: frozenset[str] = frozenset()) -> list[Bl
                 columns.append(cell.text)
                 continue
             cell.column = columns[len(row)]
-            cell.row = _row_name(columns[0], row[0].text) if row else ""
+            cell.row = row_name(columns[0], row[0].text) if row else ""
             row.append(cell)
             blocks.append(cell)
         elif token.type == "inline" and before:
             contents = token.content.split("\n")
-            spans = [_find(document, text.strip(), *line, last=True) for text, line in zip(contents, own_lines, strict=False)]
+            spans = [
+                _find(document, text.strip(), *line, last=True) for text, line in zip(contents, own_lines, strict=False)
+            ]
             kind = "heading" if before.type == "heading_open" else "item" if item_depth else "text"
             blocks += _join_wrapped(document, spans, kind, citable)
     return [block for block in blocks if block.text]
 
 
-def _row_name(column: str, value: str) -> str:
+def row_name(column: str, value: str) -> str:
     return f"{column} {value}" if value[:1].isdigit() else value
 
 
@@ -130,7 +132,10 @@ def _join_wrapped(
 
 
 def _strip_inline(
-    document: str, spans: list[tuple[int, int]], kind: Literal["text", "item", "heading", "cell"], citable: frozenset[str]
+    document: str,
+    spans: list[tuple[int, int]],
+    kind: Literal["text", "item", "heading", "cell"],
+    citable: frozenset[str],
 ) -> Block:
     block = Block(kind, start=spans[0][0], end=spans[-1][1])
     characters: list[str] = []

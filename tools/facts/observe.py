@@ -8,7 +8,7 @@ from ...core.records import Observation, Passage, Source, Triple
 from ..models.parser import Parser
 from .fields import read_fields
 from .language import foreign_language
-from .markup import FIXED, Block, read_blocks
+from .markup import FIXED, Block, read_blocks, row_name
 from .sentences import split_sentences
 from .triples import PRONOUNS, entity_key, extract_triples, main_subject
 
@@ -35,7 +35,8 @@ def _text_passages(source: Source, parser: Parser) -> Iterator[Passage]:
     heading = ""
     for block in read_blocks(source.text):
         if block.kind == "cell" and not block.row:
-            yield _placed(source, block, 0, len(block.text), text=f"{block.column}: {block.text}".lstrip(": "), lead=heading)
+            text, row = f"{block.column}: {block.text}".lstrip(": "), (heading, row_name(block.column, block.text))
+            yield _placed(source, block, 0, len(block.text), text=text, lead=heading, row=row)
             continue
         speaker = ""
         for start, end in split_sentences(parser.tokenize(block.text), max_words=MAX_PASSAGE_WORDS):
@@ -43,8 +44,19 @@ def _text_passages(source: Source, parser: Parser) -> Iterator[Passage]:
             if not any(map(str.isalnum, text)):
                 continue
             if block.kind == "cell":
-                triple = Triple(subject=block.row, predicate=block.column, object=text, entities=[entity_key(block.row)])
-                yield _placed(source, block, start, end, text=f"{block.column}: {text}", lead=block.row, triples=[triple])
+                triple = Triple(
+                    subject=block.row, predicate=block.column, object=text, entities=[entity_key(block.row)]
+                )
+                yield _placed(
+                    source,
+                    block,
+                    start,
+                    end,
+                    text=f"{block.column}: {text}",
+                    lead=block.row,
+                    row=(heading, block.row),
+                    triples=[triple],
+                )
                 continue
             named = _SPEAKER.match(text)
             speaker = named[1] if named else speaker

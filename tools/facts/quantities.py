@@ -2,35 +2,20 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen""".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+from .units import CURRENCIES, UNITS
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen""".split()
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
 _WORD_VALUES = {word: at for at, word in enumerate(_SMALL)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "mln": 1e6, "m": 1e6, "dozen": 12}
 _SCALES |= {"billion": 1e9, "bn": 1e9, "b": 1e9, "trillion": 1e12, "tn": 1e12}
 _MONTHS = "January February March April May June July August September October November December".split()
-_CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee", "usd": "dollar", "eur": "euro", "gbp": "pound"}
-_UNIT_SIZES: dict[str, dict[str, float]] = {
-    "mass": {"mcg|µg|μg|microgram": 1e-6, "mg|milligram": 1e-3, "g|gram": 1, "kg|kilogram|kilo": 1e3, "tonne|ton": 1e6, "lb": 453.592, "oz|ounce": 28.3495},
-    "length": {"mm|millimetre|millimeter": 1e-3, "cm|centimetre|centimeter": 1e-2, "m|metre|meter": 1, "km|kilometre|kilometer": 1e3, "inch|inches": 0.0254, "ft|foot|feet": 0.3048, "yard": 0.9144, "mile": 1609.344},
-    "volume": {"ml|millilitre|milliliter": 1e-3, "l|litre|liter": 1, "gallon": 3.78541, "cup": 0.24, "tbsp|tablespoon": 0.015, "tsp|teaspoon": 0.005},
-    "duration": {"ms|millisecond": 1e-3, "second|sec": 1, "minute|min": 60, "hour|hr": 3600, "day": 86_400, "week": 604_800, "month": 2_629_800, "year|yr": 31_557_600, "decade": 315_576_000},
-    "data": {"kb|kilobyte": 1e3, "mb|megabyte": 1e6, "gb|gigabyte": 1e9, "tb|terabyte": 1e12},
-    "power": {"watt": 1, "kw|kilowatt": 1e3, "mw|megawatt": 1e6, "gw|gigawatt": 1e9},
-    "speed": {"km/h|kph": 1, "mph": 1.609344},
-    "percent": {"%|percent|per cent|pct|percentage point": 1, "basis point|bps": 0.01},
-    "celsius": {"°c|° c|degrees celsius|degrees c|celsius": 1},
-    "fahrenheit": {"°f|° f|degrees fahrenheit|degrees f|fahrenheit": 1},
-    "dollar": {"dollar|usd|buck": 1, "cent": 0.01},
-    "euro": {"euro|eur|€": 1},
-    "pound": {"gbp": 1},
-    "yen": {"yen": 1},
-}  # fmt: skip
-_UNITS = {name: (kind, size) for kind, sizes in _UNIT_SIZES.items() for names, size in sizes.items() for name in names.split("|")}
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -46,16 +31,18 @@ _DATE = re.compile(
 )
 _CLOCK = re.compile(
     r"\b(?P<hour>[01]?\d|2[0-4])(?:[:.](?P<minute>[0-5]\d))? ?(?P<half>[ap])\.?m\b|\b(?P<word>noon|midday|midnight)\b"
-    r"|\b(?P<hour24>[01]?\d|2[0-4]):(?P<minute24>[0-5]\d)(?::\d\d)?\b",
+    r"|\b(?P<hour24>[01]?\d|2[0-4]):(?P<minute24>[0-5]\d|0)(?::\d\d)?\b",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
     rf"(?P<version>\b\d+(?:\.\d+){{2,}})|(?:(?P<currency>[$€£¥₹]|\b(?:USD|EUR|GBP)) ?)?"
     rf"(?:(?P<minus>(?<![^\s(])[-−])?(?P<digits>(?<![\d.])(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(?:st|nd|rd|th)?"
-    rf"|\b(?P<words>(?:{_any_of(_TENS)})[- ](?:{_any_of(_SMALL[1:10])})|{_any_of(_WORD_VALUES)}|an?(?= (?:hundred|thousand|[mb]illion|dozen)))\b"
+    rf"|\b(?P<words>(?:{_any_of(_TENS)})[- ](?:{_any_of(_SMALL[1:10])})|{_any_of(_WORD_VALUES)}"
+    rf"|an?(?= (?:hundred|thousand|[mb]illion|dozen)))\b"
     rf"|\b(?P<ordinal>{_any_of(_ORDINALS)})\b)"
-    rf"(?:[ -]?(?P<scale>hundred thousand|hundred|thousand|million|billion|trillion|dozen|bn|mn|mln|tn)\b|(?P<letter>(?(currency)[kmb]|k))\b)?"
-    rf"(?:[ -]?(?P<unit>{_any_of(_UNITS)})s?(?![^\W\d]))?",
+    rf"(?:[ -]?(?P<scale>hundred thousand|hundred|thousand|million|billion|trillion|dozen|bn|mn|mln|tn)\b"
+    rf"|(?P<letter>(?(currency)[kmb]|k))\b)?"
+    rf"(?:[ -]?(?P<unit>{_any_of(UNITS)})s?(?![^\W\d]))?",
     re.IGNORECASE,
 )
 _HEDGE = re.compile(
@@ -84,14 +71,23 @@ class Quantity:
     def is_stated_by(self, other: "Quantity") -> bool:
         """Whether `other`, from a source, gives this quantity: exactly, in another unit, or before rounding."""
         if self.date:
-            return self.kind == other.kind and len(self.date) == len(other.date) and all(
-                mine in (None, theirs) for mine, theirs in zip(self.date, other.date, strict=True)
+            return (
+                self.kind == other.kind
+                and len(self.date) == len(other.date)
+                and all(mine in (None, theirs) for mine, theirs in zip(self.date, other.date, strict=True))
             )
         if other.kind == "date":
             return self.kind == "number" and self.value in (other.date[0], other.date[2])
+        if {self.kind, other.kind} == {"celsius", "fahrenheit"}:
+            celsius, fahrenheit = (self, other) if self.kind == "celsius" else (other, self)
+            return abs((fahrenheit.value - 32) / 1.8 - celsius.value) <= max(1, 0.02 * abs(celsius.value))
         if self.kind == other.kind:
             return self._covers(other.value * other.size / self.size)
-        return "number" in (self.kind, other.kind) and not {"clock", "version"} & {self.kind, other.kind} and self._covers(other.value)
+        return (
+            "number" in (self.kind, other.kind)
+            and not {"clock", "version"} & {self.kind, other.kind}
+            and self._covers(other.value)
+        )
 
     def clashes_in_unit(self, other: "Quantity") -> bool:
         """The same figure in another unit, as with 5 g for 5 mg."""
@@ -129,14 +125,27 @@ def find_quantities(text: str) -> tuple[Quantity, ...]:
             if quantity := read(match):
                 found.append(quantity)
                 rest = rest[: quantity.start] + "\0" * (quantity.end - quantity.start) + rest[quantity.end :]
-    return tuple(sorted(found, key=lambda quantity: quantity.start))
+    found.sort(key=lambda quantity: quantity.start)
+    for at, (low, high) in enumerate(pairwise(found)):
+        # In "60 to 75 °F", the unit is of both ends.
+        if (
+            low.kind == "number"
+            and not low.is_year
+            and not high.date
+            and high.kind != "clock"
+            and text[low.end : high.start] in ("-", "–", " to ")
+        ):
+            found[at] = replace(low, kind=high.kind, size=high.size)
+    return tuple(found)
 
 
 def _read_date(match: re.Match[str]) -> Quantity | None:
     if match["iso"]:
         return Quantity(*match.span(), "date", date=(int(match["iso"]), int(match["iso_month"]), int(match["iso_day"])))
     day = match["day"] or match["later_day"]
-    if not (day or match["year"]) and (match["month"] not in _MONTHS or (match["month"] == "May" and match.start() == 0)):
+    if not (day or match["year"]) and (
+        match["month"] not in _MONTHS or (match["month"] == "May" and match.start() == 0)
+    ):
         return None
     month = 1 + [name[:3] for name in _MONTHS].index(match["month"][:3])
     year = int(match["year"]) if match["year"] else None
@@ -167,10 +176,12 @@ def _read_number(match: re.Match[str]) -> Quantity | None:
         value, step = sum(_WORD_VALUES.get(word, 1) for word in re.split("[- ]", match["words"].casefold())), 1.0
     for word in (match["scale"] or match["letter"] or "").casefold().split():
         value, step = value * _SCALES.get(word, 1), step * _SCALES.get(word, 1)
-    kind, size = _UNITS.get((match["unit"] or "").lower(), ("number", 1.0))
+    kind, size = UNITS.get((match["unit"] or "").lower(), ("number", 1.0))
     end = match.end()
     if match["currency"] or match["ordinal"]:
-        kind, size = _CURRENCIES.get((match["currency"] or "").lower(), "number"), 1.0
+        kind, size = CURRENCIES.get((match["currency"] or "").lower(), "number"), 1.0
         end = len(match.string[: match.start("unit")].rstrip(" -")) if match["unit"] else end
     hedge = _HEDGE.search(match.string, max(0, match.start() - 16), match.start())
-    return Quantity(match.start(), end, kind, value, size, step, hedge=hedge and hedge.lastgroup, spelled=not match["digits"])
+    return Quantity(
+        match.start(), end, kind, value, size, step, hedge=hedge and hedge.lastgroup, spelled=not match["digits"]
+    )

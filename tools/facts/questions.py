@@ -5,7 +5,7 @@ from spacy.tokens import Doc, Token
 from .triples import SUBJECTS
 
 
-def frame_answer(question: Doc) -> tuple[str, str]:
+def frame_answer(question: Doc, answer: Doc) -> tuple[str, str]:
     """The words that go before and after an answer to make a statement of it."""
     words = [token for token in question if token.text != "?"]
     asking = next((token for token in words if token.tag_ in ("WDT", "WP", "WP$", "WRB")), None)
@@ -17,7 +17,8 @@ def frame_answer(question: Doc) -> tuple[str, str]:
     if (verb.pos_ != "AUX" and verb.lemma_ != "do") or not (subject := _subject_after(verb)):
         return f"{_join(setting)} ".lstrip(), f" {_join(counted + rest)}."
     predicate = [token for token in rest[1:] if token not in subject]
-    link = "because" if asking.lower_ == "why" else ""
+    linked = answer[0].pos_ in ("ADP", "SCONJ", "ADV") or (predicate and predicate[-1].pos_ == "ADP")
+    link = "" if linked else {"why": "because of", "where": "in"}.get(asking.lower_, "")
     before = " ".join(filter(None, [_join(subject), verb.text, _join(predicate), _join(setting).lower(), link]))
     return f"{before[0].upper()}{before[1:]} ", f" {_join(counted)}".rstrip() + "."
 

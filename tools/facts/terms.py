@@ -11,9 +11,10 @@ _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _INNER_HYPHEN = re.compile(r"(?<=[^\W\d_])-(?=[^\W\d_])")
 # spaCy's list is made for topic search, and drops words that a fact can turn on.
 _MEANINGFUL = frozenset(
-    """one two three four five six eight nine ten eleven twelve fifteen twenty forty fifty sixty hundred first third
-    last next top bottom front back full empty above below before after more less most least never none nothing
-    always name call side part amount serious move show take made make used well alone former latter up down out""".split()
+    """one two three four five six eight nine ten eleven twelve fifteen twenty forty fifty sixty hundred
+    first third last next top bottom front back full empty above below before after more less most least
+    never none nothing always name call side part amount serious move show take made make used well
+    alone former latter up down out""".split()
 )
 FUNCTION_WORDS = frozenset((STOP_WORDS - _MEANINGFUL) | {"s", "t", "n"})
 

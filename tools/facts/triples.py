@@ -24,7 +24,9 @@ def has_finite_verb(doc: Doc) -> bool:
 
 def main_subject(doc: Doc) -> list[Token]:
     """The words of the main clause's subject, without its relative clauses and appositions."""
-    subject = next((child for token in doc if token.dep_ == "ROOT" for child in token.children if child.dep_ in SUBJECTS), None)
+    subject = next(
+        (child for token in doc if token.dep_ == "ROOT" for child in token.children if child.dep_ in SUBJECTS), None
+    )
     return _phrase(subject) if subject is not None else []
 
 
@@ -88,7 +90,9 @@ def _clause_triples(head: Token, antecedent: str) -> Iterator[Triple]:
 
 
 def _is_glue(token: Token) -> bool:
-    return token.dep_ in _GLUE and not any(word.like_num or not (word.is_stop or word.is_punct) for word in token.subtree)
+    return token.dep_ in _GLUE and not any(
+        word.like_num or not (word.is_stop or word.is_punct) for word in token.subtree
+    )
 
 
 def _subject_of(head: Token, own: list[Token]) -> list[Token]:

@@ -23,7 +23,10 @@ def find_days(text: str) -> list[Days]:
     runs: list[Days] = []
     for match in _MENTION.finditer(text):
         if match["first"]:
-            first, last = (DAYS.index(name.casefold().rstrip("s").title()) for name in (match["first"], match["last"] or match["first"]))
+            first, last = (
+                DAYS.index(name.casefold().rstrip("s").title())
+                for name in (match["first"], match["last"] or match["first"])
+            )
             days = frozenset(DAYS[(first + at) % 7] for at in range((last - first) % 7 + 1))
         else:
             days = frozenset(DAYS[:5] if match["working"] else DAYS[5:] if match["weekend"] else DAYS)

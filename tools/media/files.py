@@ -15,14 +15,17 @@ from .inline import check_text, source_from_value
 # The models read English, so guessing is kept to the encodings that English text is saved in.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _NOT_TEXT = frozenset(
-    ".jpg .jpeg .png .gif .webp .heic .wav .mp3 .m4a .flac .ogg .mp4 .mov .webm .avi .doc .xls .xlsx .pptx .odt .rtf".split()
+    """.jpg .jpeg .png .gif .webp .heic .wav .mp3 .m4a .flac .ogg .mp4 .mov .webm .avi .doc .xls .xlsx
+    .pptx .odt .rtf""".split()
 )
 
 
 def read_source(path: Path, *, max_mb: int) -> Source:
     name, suffix = str(path), path.suffix.lower()
     if suffix in _NOT_TEXT:
-        raise InputError(f"{name}: {suffix} files can't be read. Sources are text, Markdown, HTML, PDF, DOCX, JSON or CSV.")
+        raise InputError(
+            f"{name}: {suffix} files can't be read. Sources are text, Markdown, HTML, PDF, DOCX, JSON or CSV."
+        )
     data = read_bytes(path, max_mb=max_mb)
     if suffix == ".pdf" or data.startswith(b"%PDF-"):
         source = _read_pdf(data, name)
@@ -86,7 +89,9 @@ def _html_as_markdown(html: str, name: str) -> str:
     from markdownify import markdownify
 
     try:
-        return markdownify(html, heading_style="ATX", table_infer_header=True, strip=["a", "img"], wrap=True, wrap_width=None)
+        return markdownify(
+            html, heading_style="ATX", table_infer_header=True, strip=["a", "img"], wrap=True, wrap_width=None
+        )
     except RecursionError:
         raise InputError(f"{name} nests its HTML too deeply to read.") from None
 

@@ -23,7 +23,9 @@ def sources_from_passages(passages: Any) -> list[Source]:
         raise InputError("passages must be a list of strings, or of objects with id and text.")
     sources = []
     for number, passage in enumerate(passages, 1):
-        name, text = (passage.get("id", number), passage.get("text")) if isinstance(passage, Mapping) else (number, passage)
+        name, text = (
+            (passage.get("id", number), passage.get("text")) if isinstance(passage, Mapping) else (number, passage)
+        )
         if not isinstance(text, str):
             raise InputError(f"Passage {number} has no text.")
         source = source_from_value(text, f"Passage {number}")

@@ -1,6 +1,10 @@
 """Faster stand-ins for two kinds of layer. Each computes what the layer that it replaces did."""
 
+import ctypes
 import math
+import mmap
+import sys
+from collections import Counter
 from typing import Any
 
 import torch
@@ -20,6 +24,7 @@ class PackedLinear(nn.Module):
 
 
 def pack_linears(layers: nn.Module) -> None:
+    """The old weights are destroyed, so nothing outside `layers` may share them, as a tied output layer does."""
     weight = next(layers.parameters())
     if weight.device.type != "cpu" or not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
         return
@@ -27,10 +32,22 @@ def pack_linears(layers: nn.Module) -> None:
         return
     if weight.dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
         return
+    uses = Counter(parameter.data_ptr() for _, parameter in layers.named_parameters(remove_duplicate=False))
     for parent in [module for module in layers.modules() if type(module) is not nn.Linear]:
         for name, child in parent.named_children():
             if type(child) is nn.Linear:
                 setattr(parent, name, PackedLinear(child))
+                if uses[child.weight.data_ptr()] == 1:
+                    _release(child.weight)
+
+
+def _release(weight: Tensor) -> None:
+    """Weights are mapped from their file, and would stay resident beside the packed copy, doubling a model's memory."""
+    if sys.platform == "linux":
+        first = -(-weight.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
+        length = (weight.data_ptr() + weight.nbytes - first) // mmap.PAGESIZE * mmap.PAGESIZE
+        if length > 0:
+            ctypes.CDLL(None).madvise(ctypes.c_void_p(first), ctypes.c_size_t(length), mmap.MADV_DONTNEED)
 
 
 class RelativeAttention(nn.Module):
@@ -67,7 +84,9 @@ def _by_distance(states: Tensor, positions: Tensor) -> Tensor:
     heads, batch, length, _ = states.shape
     products = states.flatten(1, 2) @ positions.mT
     row = 2 * length
-    return products.as_strided((heads, batch, length, length), (batch * length * row, length * row, row - 1, 1), length - 1)
+    return products.as_strided(
+        (heads, batch, length, length), (batch * length * row, length * row, row - 1, 1), length - 1
+    )
 
 
 def speed_up_deberta(model: Any) -> None:

@@ -25,7 +25,7 @@ class LanguageModel:
             raise ModelLoadError(f"{weights.name} has no chat template; repair needs an instruction-tuned model.")
         self._model: Any = weights.load(AutoModelForCausalLM.from_pretrained, dtype=weights.dtype)
         self._model.to(weights.device).eval()
-        pack_linears(self._model)
+        pack_linears(self._model.base_model)
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         self._limit: int = self._model.config.max_position_embeddings
@@ -58,15 +58,21 @@ class LanguageModel:
             raise ModelCallError(call.error) if call.reply is None else ReplyCutOffError(call.error, call.reply)
         return call.reply
 
-    def _call(self, messages: Sequence[Message], role: str, max_tokens: int, opening: str, stop: str | None, lookup: bool) -> ModelCall:
+    def _call(
+        self, messages: Sequence[Message], role: str, max_tokens: int, opening: str, stop: str | None, lookup: bool
+    ) -> ModelCall:
         started = time.perf_counter()
         turns = [message | {"content": self._defuse(message["content"])} for message in messages]
-        text = self._tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, enable_thinking=False)
+        text = self._tokenizer.apply_chat_template(
+            turns, tokenize=False, add_generation_prompt=True, enable_thinking=False
+        )
         text += self._defuse(opening)
         prompt = self._tokenizer.encode(text, add_special_tokens=False)
         tokens, reply, error = [], None, None
         if len(prompt) + max_tokens > self._limit:
-            error = f"the prompt and reply need {len(prompt) + max_tokens} tokens, and the language model has {self._limit}"
+            error = (
+                f"the prompt and reply need {len(prompt) + max_tokens} tokens, and the language model has {self._limit}"
+            )
         else:
             try:
                 tokens, finished = self._decode(prompt, max_tokens, stop, lookup)
@@ -78,7 +84,9 @@ class LanguageModel:
                 error = f"the language model failed: {first_line(failure)}"
         seconds = time.perf_counter() - started
         counts = {"tokens_in": len(prompt), "tokens_out": len(tokens)}
-        return ModelCall(role=role, model=self.weights.name, prompt=text, reply=reply, seconds=seconds, error=error, **counts)
+        return ModelCall(
+            role=role, model=self.weights.name, prompt=text, reply=reply, seconds=seconds, error=error, **counts
+        )
 
     def _defuse(self, text: str) -> str:
         """Keeps users' text from being read as the chat template's control tokens."""
@@ -105,7 +113,9 @@ class LanguageModel:
 
     def _choices(self, tokens: list[int], count: int) -> list[int]:
         """The greedy next token at each of the last `count` places, reading only what the cache has not seen."""
-        shared = next((at for at, (a, b) in enumerate(zip(tokens, self._seen, strict=False)) if a != b), len(self._seen))
+        shared = next(
+            (at for at, (a, b) in enumerate(zip(tokens, self._seen, strict=False)) if a != b), len(self._seen)
+        )
         shared = min(shared, len(tokens) - count)
         past, seen = self._past, len(self._seen)
         # An interrupt in the forward pass leaves the cache half written, so it is ours again only afterwards.
@@ -113,7 +123,7 @@ class LanguageModel:
         if shared < seen:
             past.crop(shared - seen)
         new = torch.tensor([tokens[shared:]], device=self.weights.device)
-        logits = self._model(input_ids=new, past_key_values=past, use_cache=True, logits_to_keep=count).logits
+        logits = self._model(input_ids=new, cache=past, use_cache=True, logits_to_keep=count).logits
         self._seen, self._past = tokens, past
         return logits[0, -count:].argmax(-1).tolist()
 

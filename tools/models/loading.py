@@ -94,6 +94,11 @@ class Weights:
         return ModelLoadError(f"Can't load the model {self.name}: {cause}.")
 
 
+def has_native_bfloat16() -> bool:
+    """Whether the processor computes in bfloat16; emulating it is slower than float32."""
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 def _choose_device(name: str) -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
@@ -109,5 +114,5 @@ def _choose_dtype(precision: str, device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        native = device.type == "cpu" and has_native_bfloat16()
     return torch.bfloat16 if native else torch.float32

@@ -13,9 +13,10 @@ from .loading import Weights
 from .parser import Parser
 
 
-
 class Models:
-    def __init__(self, settings: Settings, *, notify: Callable[[str], None] = lambda _: None, cache: Cache | None = None) -> None:
+    def __init__(
+        self, settings: Settings, *, notify: Callable[[str], None] = lambda _: None, cache: Cache | None = None
+    ) -> None:
         self.notify = notify
         self.cache = cache
         self.lock = threading.RLock()

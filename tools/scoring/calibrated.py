@@ -19,10 +19,11 @@ from .head import Head
 from .scorer import risk, settle_gaps, unchecked, uniform_findings, without_evidence
 
 # Within a flagged claim, a word is marked if its doubt is this share of the worst word's.
-MARK_SHARE = 0.5
+MARK_SHARE = 0.35
+# With this share of its words marked, the rest of a claim says nothing alone.
+WHOLE_SHARE = 0.75
 CERTAIN = 0.97
 VERBATIM_DOUBT = 0.01
-_CONFLICTS = frozenset({"unit_clash", "hours_differ", "field_differs", "quantity_has_rival"})
 
 
 class CalibratedScorer:
@@ -49,7 +50,10 @@ class CalibratedScorer:
     def _judge_with_citations(self, claims: list[Claim]) -> list[Judgement]:
         """A claim is held to the passages that it cites. If only others support it, the citation is what is wrong."""
         numbers = {source.id: number for number, source in enumerate(self._index.sources) if source.citable}
-        limits = [[numbers[id_] for id_ in claim.cites if id_ in numbers] if claim.cites and numbers else None for claim in claims]
+        limits = [
+            [numbers[id_] for id_ in claim.cites if id_ in numbers] if claim.cites and numbers else None
+            for claim in claims
+        ]
         judgements = self._judge(claims, limits)
         doubted = [at for at, limit in enumerate(limits) if limit is not None and judgements[at].flagged]
         for at, wider in zip(doubted, self._judge([claims[at] for at in doubted], [None] * len(doubted)), strict=True):
@@ -64,7 +68,9 @@ class CalibratedScorer:
         judgements = {at: found for at, claim in enumerate(claims) if (found := self._without_model(claim, routes[at]))}
         rest = [at for at in range(len(claims)) if at not in judgements]
         models = self._models
-        examined = examine([claims[at] for at in rest], [routes[at] for at in rest], self._index, models.parser, models.entailment)
+        examined = examine(
+            [claims[at] for at in rest], [routes[at] for at in rest], self._index, models.parser, models.entailment
+        )
         for at, result in zip(rest, examined, strict=True):
             failed = isinstance(result, ModelCallError)
             judgements[at] = unchecked(claims[at], str(result)) if failed else self._read(claims[at], result)
@@ -78,45 +84,47 @@ class CalibratedScorer:
         if claim.topic or passage.lead or passage.text.rstrip(".").casefold() != claim.statement.rstrip(".").casefold():
             return None
         evidence = [self._index.evidence(route.passages[0])]
-        findings = uniform_findings(claim, support=1 - VERBATIM_DOUBT, conflict=0, risk=VERBATIM_DOUBT, verdict="supported", evidence=evidence)
+        findings = uniform_findings(
+            claim, support=1 - VERBATIM_DOUBT, conflict=0, risk=VERBATIM_DOUBT, verdict="supported", evidence=evidence
+        )
         return Judgement(findings=findings, doubt=VERBATIM_DOUBT, passages=route.passages)
 
     def _read(self, claim: Claim, examination: Examination) -> Judgement:
         offsets = examination.words.offsets
         doubt, doubts = self._head.doubts(examination.words)
-        clashes = within(offsets, [(start, end) for start, end, outcome in examination.comparisons if outcome == "unit_clash"])
-        if clashes.any():
+        if (clashes := examination.words_with("unit_clash")).any():
             doubt, doubts = max(doubt, CERTAIN), np.where(clashes, CERTAIN, doubts)
         owned = [within(offsets, triple.parts) for triple in claim.triples]
+        owned = [own if own.any() else ~own for own in owned]
         # Words outside every fact, such as "and", can't carry the claim's doubt.
-        shares = (doubts / max(doubts[np.any(owned, 0)].max(initial=0), 1e-9)).clip(max=1)
+        shares = ((doubts + 1e-9) / (doubts[np.any(owned, 0)].max() + 1e-9)).clip(max=1)
         marked = (shares >= MARK_SHARE) & (doubt >= self.threshold)
-        conflicts = within(offsets, [(start, end) for start, end, outcome in examination.comparisons if outcome in _CONFLICTS])
-        opposed = examination.contradiction / max(examination.contradiction + examination.neutral, 1e-9)
+        marked |= marked.mean() >= WHOLE_SHARE
         findings = []
         for triple, own in zip(claim.triples, owned, strict=True):
-            lack = doubt * float(shares[own].max(initial=0) if np.any(owned) else 1)
-            flagged = marked[own].any() if np.any(owned) else doubt >= self.threshold
-            share = max(opposed, 0.9) if (own & marked & conflicts).any() else opposed
-            # An empty field makes a claim unknown, however the entailment model reads the word "unknown".
-            if any(outcome == "field_unknown" and (own & marked & within(offsets, [(start, end)])).any() for start, end, outcome in examination.comparisons):
-                share = 0.0
+            flagged = marked[own].any()
+            floor = self.threshold if flagged else 0
+            lack = floor + (doubt - floor) * float(shares[own].max())
+            opposed = _opposition(examination, own & marked)
             findings.append(
                 Finding(
                     subject=triple.subject,
                     predicate=triple.predicate,
                     object=triple.object,
                     support=round(1 - lack, 4),
-                    conflict=round(lack * share, 4),
-                    risk=round(risk(1 - lack, lack * share, self._conflict_weight), 4),
-                    verdict="supported" if not flagged else "contradicted" if share > 0.5 else "unsupported",
+                    conflict=round(lack * opposed, 4),
+                    risk=round(risk(1 - lack, lack * opposed, self._conflict_weight), 4),
+                    verdict="supported" if not flagged else "contradicted" if opposed > 0.5 else "unsupported",
                     evidence=self._evidence(triple, examination.route),
                 )
             )
         return Judgement(
             findings=findings,
             doubt=round(doubt, 4),
-            words=[WordDoubt(int(start), int(end), round(float(each), 3)) for (start, end), each in zip(offsets, doubts, strict=True)],
+            words=[
+                WordDoubt(int(start), int(end), round(float(each), 3))
+                for (start, end), each in zip(offsets, doubts, strict=True)
+            ],
             marks=_runs(offsets, marked),
             passages=examination.route.passages,
         )
@@ -124,15 +132,30 @@ class CalibratedScorer:
     def _evidence(self, triple: Triple, route: Route) -> list[Evidence]:
         """Of the claim's passages, the one or two that hold most of this fact's words."""
         index = self._index
-        wanted = {term: 0.5 for term in terms(triple.subject)} | dict.fromkeys(terms(f"{triple.predicate} {triple.object}"), 1.0)
+        wanted = dict.fromkeys(terms(triple.subject), 0.5) | dict.fromkeys(
+            terms(f"{triple.predicate} {triple.object}"), 1.0
+        )
         chosen: list[int] = []
         for _ in range(2):
-            held = [sum(wanted[term] * index.weight(term) for term in sorted(wanted.keys() & index.terms[number])) for number in route.passages]
+            held = [
+                sum(wanted[term] * index.weight(term) for term in sorted(wanted.keys() & index.terms[number]))
+                for number in route.passages
+            ]
             best = route.passages[int(np.argmax(held))]
             if not chosen or (max(held) > 0 and best not in chosen):
                 chosen.append(best)
             wanted = {term: weight for term, weight in wanted.items() if term not in index.terms[best]}
         return [index.evidence(number) for number in chosen]
+
+
+def _opposition(examination: Examination, marked: np.ndarray) -> float:
+    """How far a lack of support for the marked words is contradiction, rather than silence."""
+    if (marked & examination.words_with("unit_clash", "hours_differ", "field_differs", "quantity_has_rival")).any():
+        return CERTAIN
+    # An empty field is unknown, however the entailment model reads the word "unknown".
+    if (marked & examination.words_with("field_unknown", "field_unknown_denied")).any():
+        return 0.0
+    return examination.contradiction / max(examination.contradiction + examination.neutral, 1e-9)
 
 
 def _runs(offsets: np.ndarray, marked: np.ndarray) -> list[tuple[int, int]]:

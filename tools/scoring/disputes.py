@@ -18,15 +18,20 @@ SURE = 0.9
 DOUBT = 0.5
 
 
-def find_dispute(claim: Claim, judgement: Judgement, index: SourceIndex, models: Models, conflict_weight: float) -> Judgement:
-    """The judgement, turned into a dispute if the claim's best passage and one from another source contradict each other."""
+def find_dispute(
+    claim: Claim, judgement: Judgement, index: SourceIndex, models: Models, conflict_weight: float
+) -> Judgement:
+    """A claim is in dispute if its best passage and one from another source contradict each other."""
     if len(index.sources) < 2 or not judgement.passages:
         return judgement
     best = judgement.passages[0]
     rivals = _rivals(claim, best, index)
     own = write_premise([best], index)
     premises = [write_premise([rival], index) for rival in rivals]
-    pairs = [(own, claim.statement), *(pair for premise in premises for pair in ((premise, claim.statement), (premise, own)))]
+    pairs = [
+        (own, claim.statement),
+        *(pair for premise in premises for pair in ((premise, claim.statement), (premise, own))),
+    ]
     readings = []
     for reading in models.entailment.read(pairs if rivals else [], words=False):
         if isinstance(reading, ModelCallError):
@@ -46,7 +51,9 @@ def _rivals(claim: Claim, best: int, index: SourceIndex) -> list[int]:
     subject = terms(claim.triples[0].subject) & index.terms[best]
     held = [index.postings[term] for term in wanted if term in index.postings]
     counts = np.bincount(np.concatenate(held)) if held else np.zeros(0, dtype=int)
-    close = [int(number) for number in np.argsort(-counts, kind="stable")[:50] if counts[number] >= MIN_OVERLAP * len(wanted)]
+    close = [
+        int(number) for number in np.argsort(-counts, kind="stable")[:50] if counts[number] >= MIN_OVERLAP * len(wanted)
+    ]
     return [
         number
         for number in close
@@ -62,11 +69,11 @@ def _same_matter(rival: set[str], best: set[str], wanted: set[str]) -> bool:
     return len((wanted & best) - rival) <= (0 if differs_in_figures else 2)
 
 
-def _disputed(claim: Claim, judgement: Judgement, best: int, rival: int, index: SourceIndex, conflict_weight: float) -> Judgement:
+def _disputed(
+    claim: Claim, judgement: Judgement, best: int, rival: int, index: SourceIndex, conflict_weight: float
+) -> Judgement:
     differing = index.terms[best] ^ index.terms[rival]
-    touched = [
-        finding.flagged or bool(terms(finding.wording) & differing) for finding in judgement.findings
-    ]
+    touched = [finding.flagged or bool(terms(finding.wording) & differing) for finding in judgement.findings]
     touched = touched if any(touched) else [True] * len(touched)
     update = {
         "verdict": "contradicted",
@@ -76,6 +83,11 @@ def _disputed(claim: Claim, judgement: Judgement, best: int, rival: int, index: 
         "risk": risk(1 - DOUBT, DOUBT, conflict_weight),
         "evidence": [index.evidence(best), index.evidence(rival)],
     }
-    findings = [finding.model_copy(update=update) if hit else finding for finding, hit in zip(judgement.findings, touched, strict=True)]
-    marks = judgement.marks or [part for triple, hit in zip(claim.triples, touched, strict=True) if hit for part in triple.parts]
+    findings = [
+        finding.model_copy(update=update) if hit else finding
+        for finding, hit in zip(judgement.findings, touched, strict=True)
+    ]
+    marks = judgement.marks or [
+        part for triple, hit in zip(claim.triples, touched, strict=True) if hit for part in triple.parts
+    ]
     return judgement.model_copy(update={"findings": findings, "marks": marks, "doubt": max(judgement.doubt, DOUBT)})

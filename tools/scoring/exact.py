@@ -121,7 +121,9 @@ def _fields(doc: Doc, route: Route, index: SourceIndex) -> Iterator[Comparison]:
 
 def _names(word: set[str], label: set[str]) -> bool:
     """Stems alone miss pairs such as "delivers" and "delivery"."""
-    return any(a == b or (min(len(a), len(b)) >= 5 and (a.startswith(b) or b.startswith(a))) for a in word for b in label)
+    return any(
+        a == b or (min(len(a), len(b)) >= 5 and (a.startswith(b) or b.startswith(a))) for a in word for b in label
+    )
 
 
 def _is_denied(token: Token) -> bool:

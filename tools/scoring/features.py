@@ -14,6 +14,8 @@ from ..models.entailment import Reading
 from .exact import OUTCOMES, Comparison
 
 _PARTS_OF_SPEECH = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "PRON")
+# Exact comparisons are rare but telling, and a larger input lets the head learn them sooner.
+OUTCOME_SCALE = 3
 LIKENESS_CUES = slice(0, 3)
 """These cues are on one model's scale, so the portable head leaves them out."""
 
@@ -52,10 +54,21 @@ def describe_words(
         index.passages[route.passages[0]].field is not None,
     ]
     grammar = [[*(word.pos_ == name for name in _PARTS_OF_SPEECH), bool(word.ent_type_)] for word in words]
-    cues = [likeness, novelty, phrases, outcomes, grammar, _graph_cues(claim, offsets, index), [whole] * len(words)]
+    cues = [
+        likeness,
+        novelty,
+        phrases,
+        OUTCOME_SCALE * outcomes,
+        grammar,
+        _graph_cues(claim, offsets, index),
+        [whole] * len(words),
+    ]
     return Words(
         offsets=offsets,
-        states=np.array([reading.states[row].mean(0, dtype=np.float32) if row.any() else reading.states[0] * 0 for row in shares], dtype=np.float16),
+        states=np.array(
+            [reading.states[row].mean(0, dtype=np.float32) if row.any() else reading.states[0] * 0 for row in shares],
+            dtype=np.float16,
+        ),
         cues=np.hstack(cues).astype(np.float32),
     )
 

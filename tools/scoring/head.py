@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from ...core.errors import ModelLoadError, first_line
 from ...core.records import Record
+from ..models.loading import has_native_bfloat16
 from .features import LIKENESS_CUES, Words
 
 SHIPPED = Path(str(files(f"{__package__}.heads")))
@@ -72,7 +73,7 @@ class Head(nn.Module):
         self.in_context = _PerMember(card.members, 4 * card.width, card.width)
         self.to_word = _PerMember(card.members, card.width, 1)
         self.to_claim = _PerMember(card.members, 2 * card.width, 1)
-        self.drop_states, self.drop = nn.Dropout(0.3), nn.Dropout(0.1)
+        self.drop_states = nn.Dropout(0.3)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each member's logits for the words and for the claims."""
@@ -81,9 +82,12 @@ class Head(nn.Module):
             cues[:, LIKENESS_CUES] = 0
         hidden = self.from_cues(cues)
         if self.from_states is not None:
-            states = (batch.states.to(self.state_mean.dtype) - self.state_mean) * self.state_scale
-            hidden = hidden + self.from_states(self.drop_states(states))
-        hidden = self.drop(nn.functional.gelu(hidden)).unflatten(1, (self.card.members, -1))
+            # Scaling and dropout go on the weights, which are far fewer than a batch's states.
+            weight = self.from_states.weight * self.drop_states(self.state_scale)
+            states = batch.states - self.state_mean.half()
+            dtype = torch.bfloat16 if self.training and has_native_bfloat16() else torch.float32
+            hidden = hidden + nn.functional.linear(states.to(dtype), weight.to(dtype))
+        hidden = nn.functional.gelu(hidden).unflatten(1, (self.card.members, -1))
         context = torch.cat([hidden, _neighbours(hidden, claim_of), _pool(hidden, claim_of)[claim_of]], -1)
         hidden = nn.functional.gelu(self.in_context(context))
         words = self.to_word(hidden)[..., 0]
@@ -141,7 +145,7 @@ def load_head(path: Path) -> Head:
     return head.eval()
 
 
-def choose_head(fingerprint: str, own: Path | None) -> Head:
+def choose_head(fingerprint: str | None, own: Path | None) -> Head:
     """The user's head, else the shipped one for this entailment model, else the portable one."""
     head = load_head(own or SHIPPED / "default.safetensors")
     if head.card.fingerprint in (fingerprint, None):

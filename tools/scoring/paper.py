@@ -1,6 +1,7 @@
 """TIGER's risk, as published: clipped cosines, K-hop propagation and soft-gated conflict."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -68,14 +69,31 @@ class PaperScorer:
                 support=support[at],
                 conflict=conflict[at],
                 risk=risks[at],
-                verdict="supported" if doubts[at] < self.threshold else "contradicted" if contradicted[at] else "unsupported",
-                evidence=[index.evidence(number) for number in dict.fromkeys(index.passage_of[[nearest[at], rival[at]]])],
+                verdict="supported"
+                if doubts[at] < self.threshold
+                else "contradicted"
+                if contradicted[at]
+                else "unsupported",
+                evidence=[
+                    index.evidence(number) for number in dict.fromkeys(index.passage_of[[nearest[at], rival[at]]])
+                ],
             )
             for at, triple in enumerate(triples)
         )
-        return [self._gather(claim, [next(findings) for _ in claim.triples]) for claim in claims]
+        closest = iter(index.passage_of[nearest].tolist())
+        return [
+            self._gather(
+                claim, [next(findings) for _ in claim.triples], list(dict.fromkeys(islice(closest, len(claim.triples))))
+            )
+            for claim in claims
+        ]
 
-    def _gather(self, claim: Claim, findings: list[Finding]) -> Judgement:
-        marks = [part for triple, finding in zip(claim.triples, findings, strict=True) if finding.flagged for part in triple.parts]
+    def _gather(self, claim: Claim, findings: list[Finding], passages: list[int]) -> Judgement:
+        marks = [
+            part
+            for triple, finding in zip(claim.triples, findings, strict=True)
+            if finding.flagged
+            for part in triple.parts
+        ]
         doubt = max(finding.risk for finding in findings) / (1 + self._settings.conflict_weight)
-        return Judgement(findings=findings, doubt=doubt, marks=sorted(set(marks)))
+        return Judgement(findings=findings, doubt=doubt, marks=sorted(set(marks)), passages=passages)

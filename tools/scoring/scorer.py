@@ -26,12 +26,17 @@ def risk(support: Score, conflict: Score, conflict_weight: float) -> Score:
 
 
 def uniform_findings(claim: Claim, **fields: Any) -> list[Finding]:
-    return [Finding(subject=triple.subject, predicate=triple.predicate, object=triple.object, **fields) for triple in claim.triples]
+    return [
+        Finding(subject=triple.subject, predicate=triple.predicate, object=triple.object, **fields)
+        for triple in claim.triples
+    ]
 
 
 def unchecked(claim: Claim, cause: str) -> Judgement:
     """It has no risk, because nothing was measured; its verdict keeps it from passing."""
-    return Judgement(findings=uniform_findings(claim, support=0, conflict=0, risk=0, verdict="unchecked", cause=cause), doubt=0)
+    return Judgement(
+        findings=uniform_findings(claim, support=0, conflict=0, risk=0, verdict="unchecked", cause=cause), doubt=0
+    )
 
 
 def without_evidence(claim: Claim) -> Judgement:

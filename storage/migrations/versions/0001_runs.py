@@ -20,7 +20,9 @@ def upgrade() -> None:
     op.create_table(
         "run",
         *_keys("id"),
-        *_required(kind=sa.String, status=sa.String, started=sa.Float, title=sa.String, provenance=sa.JSON, result=sa.JSON),
+        *_required(
+            kind=sa.String, status=sa.String, started=sa.Float, title=sa.String, provenance=sa.JSON, result=sa.JSON
+        ),
         sa.Column("finished", sa.Float),
     )
     op.create_index("ix_run_started", "run", ["started"])

@@ -1,0 +1,121 @@
+"""Candidate corrections for a flagged claim: exact ones from the evidence, and those that a model wrote."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from spacy.tokens import Doc
+
+from ..evidence.index import SourceIndex
+from ..facts.quantities import find_quantities
+from ..facts.terms import terms
+from .proposals import Proposal, Target
+from .splice import Change, apply_changes, diff
+
+MAX_LENGTH_CHANGE = 3
+MAX_NAMES = 3
+# Below this doubt, filling a blank mostly spoils a true sentence, unless it swaps a name or a figure.
+FREE_WORDING_DOUBT = 0.75
+_NAME_LABELS = ("PERSON", "ORG", "GPE", "NORP", "LOC", "FAC", "PRODUCT")
+_YES_OR_NO = re.compile(r"\W*(yes|no)\W*", re.IGNORECASE)
+
+
+def exact_corrections(target: Target, index: SourceIndex) -> Iterator[Proposal]:
+    """Those that need no language model: the other of yes and no, the one figure on offer, or two names exchanged."""
+    claim = target.claim
+    if answer := claim.kind in ("answer", "cell") and _YES_OR_NO.fullmatch(target.text, claim.start, claim.end):
+        other = "No" if answer[1].lower() == "yes" else "Yes"
+        yield Proposal("correct", [Change(*answer.span(1), other if answer[1][0].isupper() else other.lower())], [])
+        return
+    if target.judgement.passages:
+        figures = list(_figures(target, index.passages[target.judgement.passages[0]].text))
+        yield from target.propose("correct", diff(claim.statement, apply_changes(claim.statement, figures)))
+    names = _marked_names(target)
+    if len(names) == 2 and target.contradicted:
+        (first, a), (second, b) = ((name, claim.statement[name[0] : name[1]]) for name in names)
+        yield from target.propose("correct", [Change(*first, b), Change(*second, a)])
+
+
+def _figures(target: Target, evidence: str) -> Iterator[Change]:
+    claimed, stated = find_quantities(target.claim.statement), find_quantities(evidence)
+    unclaimed = [other for other in stated if not any(quantity.is_stated_by(other) for quantity in claimed)]
+    for quantity in claimed:
+        rivals = [other for other in unclaimed if quantity.could_be(other)]
+        if (
+            target.is_marked(quantity.start, quantity.end)
+            and len(rivals) == 1
+            and not any(map(quantity.is_stated_by, stated))
+        ):
+            yield Change(quantity.start, quantity.end, evidence[rivals[0].start : rivals[0].end])
+
+
+def _marked_names(target: Target) -> list[tuple[int, int]]:
+    spans = [(name.start_char, name.end_char) for name in target.doc.ents if name.label_ in _NAME_LABELS]
+    return [span for span in spans if target.is_marked(*span)]
+
+
+def other_names(target: Target, evidence: Sequence[Doc]) -> Iterator[Proposal]:
+    """For a contradicted name, each other name of its kind in the evidence."""
+    worst = target.worst_word
+    for name in target.doc.ents if worst and target.contradicted else []:
+        if worst and name.label_ in _NAME_LABELS and name.start_char <= worst.start < name.end_char:
+            others = (other.text for doc in evidence for other in doc.ents if other.label_ == name.label_)
+            unused = [other for other in dict.fromkeys(others) if not terms(other) & terms(target.claim.statement)]
+            for other in unused[:MAX_NAMES]:
+                yield from target.propose("correct", [Change(name.start_char, name.end_char, other)])
+
+
+def written_corrections(
+    target: Target, blanks: list[tuple[int, int]], rewritten: str, index: SourceIndex
+) -> Iterator[Proposal]:
+    """From a model's version of the statement, only changes at the blanks, and only in the evidence's words."""
+    statement = target.claim.statement
+    evidence = " ".join(index.passages[number].quote for number in target.judgement.passages)
+    at_blanks = [
+        change
+        for change in diff(statement, rewritten)
+        if any(change.start <= end + 1 and start - 1 <= change.end for start, end in blanks)
+    ]
+    rest = terms(apply_changes(statement, [Change(change.start, change.end, " ") for change in at_blanks]))
+    changes = []
+    for change in at_blanks:
+        before = statement[change.start : change.end]
+        trusted = (
+            target.judgement.doubt >= FREE_WORDING_DOUBT
+            or not target.judgement.words
+            or all(map(_is_name_or_figure, (before, change.after)))
+        )
+        if (
+            trusted
+            and _is_like_for_like(before, change.after, rest)
+            and _is_drawn_from(change.after, evidence, statement)
+        ):
+            changes.append(change)
+    yield from target.propose("correct", changes)
+    for change in changes if len(changes) > 1 else []:
+        yield from target.propose("correct", [change])
+
+
+def _is_name_or_figure(text: str) -> bool:
+    return bool(text.strip()) and all(word[0].isupper() or find_quantities(word) for word in text.split())
+
+
+def _is_like_for_like(before: str, after: str, rest: set[str]) -> bool:
+    """It doesn't drop content, run on, repeat the rest of the sentence, or put a figure for a word."""
+    if not re.search(r"\w", before + after) or (terms(before) and not terms(after)):
+        return False
+    fresh = terms(after) - terms(before)
+    old, new = find_quantities(before), find_quantities(after)
+    unlike = any(not quantity.spelled for quantity in old + new) and not (old and new)
+    return (
+        abs(len(after.split()) - len(before.split())) <= MAX_LENGTH_CHANGE
+        and not (fresh and fresh <= rest)
+        and not unlike
+    )
+
+
+def _is_drawn_from(written: str, evidence: str, statement: str) -> bool:
+    stated = find_quantities(evidence)
+    for quantity in reversed(find_quantities(written)):
+        if any(map(quantity.is_stated_by, stated)):
+            written = written[: quantity.start] + written[quantity.end :]
+    return "___" not in written and terms(written) <= terms(f"{evidence} {statement}")
