@@ -89,7 +89,7 @@ def _run(
         sources=read + sources_from_passages(passages or []),
         **{name: text for name, text in texts.items() if text is not None},
     )
-    return _runner(settings).run(kind, job)
+    return _runner(settings.model_dump_json()).run(kind, job)
 
 
 def _read(source: SourceLike, name: str, settings: Settings) -> Source:
@@ -110,9 +110,10 @@ def _looks_like_path(text: str) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _runner(settings: Settings) -> "Runner":
+def _runner(settings_json: str) -> "Runner":
     from .runs.runner import Runner
 
+    settings = Settings.model_validate_json(settings_json)
     chosen = (settings.model, settings.entailment_model, settings.encoder_model, settings.device, settings.precision)
     return Runner(settings, models=_models(*chosen))
 

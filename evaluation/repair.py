@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from ..core.records import Span
+import numpy as np
+
 from ..core.results import Result
 from ..runs.runner import Runner
-from ..tools.editing.splice import diff
 from . import metrics, systems, theorem
 from .datasets import Labelled
 from .experiment import Entry, Prediction, Study, compare
@@ -26,30 +26,25 @@ METRICS: dict[str, metrics.Metric] = {
 }
 
 
-def entries(runner: Runner, *, rewrite_rows: int, self_refine_rows: int, paper_rows: int) -> list[Entry]:
+def entries(runner: Runner, *, rewrite_rows: int, self_refine_rows: int, paper_rows: int, lookup: bool) -> list[Entry]:
     # Loaded now, so that no row's time includes it.
     _ = runner.models.parser, runner.models.encoder, runner.models.entailment, runner.models.language
     return [
         Entry("factrace", systems.factrace(runner, "refine")),
-        Entry("one rewrite", systems.plain_rewrite(runner), rewrite_rows),
-        Entry("self-refinement", systems.self_refinement(runner), self_refine_rows),
-        Entry(PAPER, systems.paper_preset(runner), paper_rows),
+        Entry("one rewrite", systems.plain_rewrite(runner, lookup=lookup), rewrite_rows),
+        Entry("self-refinement", systems.self_refinement(runner, lookup=lookup), self_refine_rows),
+        Entry(PAPER, systems.paper_preset(runner, lookup=lookup), paper_rows),
     ]
 
 
 def tally(row: Labelled, prediction: Prediction) -> dict[str, Any]:
     result, errors = prediction.result, row.errors
-    changes = diff(row.draft, result.text)
-    changed = character_mask(len(row.draft), [Span(start=start, end=end) for start, end, _ in changes])
+    changed = _changed(result, len(row.draft))
     marked = character_mask(len(row.draft), errors or [])
     located = math.nan if errors is None else 1
     verified = row.repair if row.hallucinated else None
     moved = math.nan if verified is None else word_distance(result.text, verified) - word_distance(row.draft, verified)
-    untouched = [
-        error
-        for error in errors or []
-        if not any(error.start <= end and start <= error.end for start, end, _ in changes)
-    ]
+    untouched = [error for error in errors or [] if not changed[error.start : error.end].any()]
     grounded = result.status == "grounded"
     wrong = _wrong_corrections(row, result)
     return {
@@ -66,11 +61,19 @@ def tally(row: Labelled, prediction: Prediction) -> dict[str, Any]:
         "grounded_before": grounded and not result.edits,
         "missed_before": grounded and not result.edits and row.hallucinated,
         "grounded_after": grounded,
-        "missed_after": grounded and row.hallucinated and (bool(untouched) or not changes),
+        "missed_after": grounded and row.hallucinated and (bool(untouched) or not result.edits),
         "corrections": len(wrong),
         "wrong_corrections": sum(wrong),
         "seconds": prediction.seconds,
     }
+
+
+def _changed(result: Result, length: int) -> np.ndarray:
+    """Which of the draft's characters the edits replaced or removed."""
+    origins = list(range(length))
+    for edit in result.edits:
+        origins[edit.start : edit.end] = [-1] * len(edit.after)
+    return ~np.isin(np.arange(length), origins)
 
 
 def _wrong_corrections(row: Labelled, result: Result) -> list[bool]:

@@ -30,9 +30,12 @@ def paper_scorer(runner: Runner) -> System:
     return factrace(runner, "check", scorer="paper", threshold=None)
 
 
-def paper_preset(runner: Runner) -> System:
+def paper_preset(runner: Runner, *, lookup: bool) -> System:
     return factrace(
-        runner, "refine", **PAPER_PRESET | {"preset": "paper", "rounds": runner.settings.rounds, "threshold": None}
+        runner,
+        "refine",
+        **PAPER_PRESET
+        | {"preset": "paper", "rounds": runner.settings.rounds, "threshold": None, "prompt_lookup": lookup},
     )
 
 
@@ -68,17 +71,21 @@ def all_pairs(runner: Runner) -> System:
     return run
 
 
-def plain_rewrite(runner: Runner) -> System:
+def plain_rewrite(runner: Runner, *, lookup: bool) -> System:
     """One "fix this draft" call."""
     return lambda job: _as_result(
         job,
         _rewritten(
-            runner, job, job.draft or "", "Fix this draft: correct or remove whatever the source does not support."
+            runner,
+            job,
+            job.draft or "",
+            "Fix this draft: correct or remove whatever the source does not support.",
+            lookup,
         ),
     )
 
 
-def self_refinement(runner: Runner) -> System:
+def self_refinement(runner: Runner, *, lookup: bool) -> System:
     """Rounds of feedback, from a call that sees source and draft together, and a rewrite from that feedback."""
 
     def run(job: Job) -> Result:
@@ -88,7 +95,7 @@ def self_refinement(runner: Runner) -> System:
             try:
                 messages = conversation(_FEEDBACK, [], request)
                 feedback = runner.models.language.reply(
-                    messages, role="critic", max_tokens=FEEDBACK_TOKENS, lookup=False
+                    messages, role="critic", max_tokens=FEEDBACK_TOKENS, lookup=lookup
                 )
             except ReplyCutOffError as error:
                 feedback = error.partial
@@ -96,7 +103,9 @@ def self_refinement(runner: Runner) -> System:
                 break
             before, text = (
                 text,
-                _rewritten(runner, job, text, f"Feedback:\n{feedback}\n\nRevise the draft as the feedback says."),
+                _rewritten(
+                    runner, job, text, f"Feedback:\n{feedback}\n\nRevise the draft as the feedback says.", lookup
+                ),
             )
             if text == before:
                 break
@@ -105,10 +114,10 @@ def self_refinement(runner: Runner) -> System:
     return run
 
 
-def _rewritten(runner: Runner, job: Job, text: str, guidance: str) -> str:
+def _rewritten(runner: Runner, job: Job, text: str, guidance: str, lookup: bool) -> str:
     """A reply that never ends leaves the text as it was."""
     try:
-        return rewrite(text, guidance, runner.bench.index(job.sources), runner.models.language, lookup=False)
+        return rewrite(text, guidance, runner.bench.index(job.sources), runner.models.language, lookup=lookup)
     except ReplyCutOffError:
         return text
 

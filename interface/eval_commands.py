@@ -24,6 +24,9 @@ Split = Annotated[str, Option(help="Which split of RAGTruth's own files to read.
 Report = Annotated[Path | None, Option(help="A folder for results.json, predictions.jsonl and report.html.")]
 Fresh = Annotated[bool, Option("--fresh", help="Ignore cached model outputs, so that every row is timed.")]
 Baselines = Annotated[bool, Option(help="Run the baselines too.", rich_help_panel="Baselines")]
+QuickBaselines = Annotated[
+    bool, Option("--quick-baselines", help="Decode them with prompt lookup, not plainly.", rich_help_panel="Baselines")
+]
 
 
 def _rows(text: str) -> Any:
@@ -64,6 +67,7 @@ def repair(
     rewrite_rows: Annotated[int, _rows("one plain rewrite")] = 20,
     self_refine_rows: Annotated[int, _rows("self-refinement")] = 10,
     paper_rows: Annotated[int, _rows("the paper's procedure, which takes minutes a row")] = 5,
+    quick_baselines: QuickBaselines = False,
     seed: Seed = 0,
     split: Split = "test",
     fresh: Fresh = False,
@@ -81,7 +85,12 @@ def repair(
     _experiment(
         "repair",
         locals(),
-        {"rewrite_rows": rewrite_rows, "self_refine_rows": self_refine_rows, "paper_rows": paper_rows},
+        {
+            "rewrite_rows": rewrite_rows,
+            "self_refine_rows": self_refine_rows,
+            "paper_rows": paper_rows,
+            "lookup": quick_baselines,
+        },
     )
 
 
@@ -123,7 +132,7 @@ def fit(
         eval_view.show_fit(summary, out)
 
 
-def _experiment(name: str, given: dict[str, Any], baseline_rows: dict[str, int]) -> None:
+def _experiment(name: str, given: dict[str, Any], baseline_options: dict[str, Any]) -> None:
     from importlib import import_module
 
     from ..evaluation.datasets import load_labelled
@@ -137,7 +146,7 @@ def _experiment(name: str, given: dict[str, Any], baseline_rows: dict[str, int])
         from ..evaluation.experiment import Study, run_experiment
 
         experiment = import_module(f"..evaluation.{name}", __package__)
-        entries = experiment.entries(runner, **baseline_rows)[: None if given["baselines"] else 1]
+        entries = experiment.entries(runner, **baseline_options)[: None if given["baselines"] else 1]
         study = Study(
             runner, given["data"], rows, entries, given["seed"], given["out"], {"recall": given.get("recall")}
         )

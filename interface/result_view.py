@@ -100,7 +100,9 @@ def _evidence(fact: Finding) -> Text:
     for evidence in shown:
         quote = " ".join(evidence.text.split())
         quote = quote if len(quote) <= QUOTE_LENGTH else f"{quote[:QUOTE_LENGTH]}…"
-        place = ", ".join(filter(None, [evidence.source, evidence.page and f"page {evidence.page}", evidence.field]))
+        place = ", ".join(
+            filter(None, [evidence.source, f"page {evidence.page}" if evidence.page else "", evidence.field])
+        )
         lines.append(
             plain("Closest: " * (fact.verdict == "unsupported"), "dim") + plain(quote) + plain(f" ({place})", "dim")
         )

@@ -12,6 +12,7 @@ from langsmith import tracing_context
 from ..core.calls import Cache, ModelCall
 from ..core.errors import StoreError, first_line
 from ..core.records import Job
+from ..core.release import release
 from ..core.results import Result
 from ..core.settings import Settings
 from ..graphs.refine.context import Context, Workbench
@@ -24,7 +25,7 @@ from .limits import check_job
 from .outcome import result_of
 
 Kind = Literal["check", "refine"]
-_LIBRARIES = ("factrace", "torch", "transformers", "sentence-transformers", "spacy", "langgraph")
+_LIBRARIES = ("torch", "transformers", "sentence-transformers", "spacy", "langgraph")
 STEPS_PER_ROUND = 4
 
 
@@ -56,7 +57,7 @@ class Runner:
         self._graphs = {
             kind: build_graph(repair=kind == "refine", checkpointer=self.checkpointer) for kind in ("check", "refine")
         }
-        self._versions = {name: version(name) for name in _LIBRARIES}
+        self._versions = {"factrace": release()} | {name: version(name) for name in _LIBRARIES}
 
     def provenance(self) -> dict[str, Any]:
         """All that decides a result, besides the input. Decoding is greedy, so there is no seed."""

@@ -37,7 +37,7 @@ _World = dict[str, dict[str, Value | bool | None]]
 
 def generate_rows(count: int, *, seed: int) -> Iterator[dict[str, Any]]:
     random = Random(seed)
-    worlds = tomllib.loads(files(__package__).joinpath("worlds.toml").read_text(encoding="utf-8"))
+    worlds = tomllib.loads(files("factrace.evaluation.fitting").joinpath("worlds.toml").read_text(encoding="utf-8"))
     for number in range(count):
         spec = random.choice(list(worlds.values()))
         fields = [_Field(*field) for field in spec["fields"]]

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from ...agents.extractor import extract_claim, extract_observation
 from ...core.calls import ModelCall, digest
 from ...core.records import Claim, Observation, Source
+from ...core.release import release
 from ...core.settings import Settings
 from ...storage.store import Store
 from ...tools.evidence.index import SourceIndex
@@ -52,7 +53,7 @@ class Workbench:
             self.models.weights["language"].describe(),
             self.settings.prompt_lookup,
         )
-        return version("factrace"), version("spacy"), self.models.parser.version, by_model
+        return release(), version("spacy"), self.models.parser.version, by_model
 
     def observe(self, source: Source) -> Observation:
         key = digest(self._extraction_setup, source)

@@ -10,7 +10,7 @@ from ...core.results import Judgement
 from ..facts.terms import terms
 from .proposals import Proposal, Target
 
-MIN_RISK_DROP = 0.05
+MIN_RISK_DROP = 0.02
 CLEAR_DOUBT, CLEAR_DROP = 0.25, 0.45
 
 
@@ -65,9 +65,9 @@ def refuse_scored(proposal: Proposal, target: Target, before: Scored, after: Sco
         return cause
     if after.risk > before.risk - MIN_RISK_DROP:
         return "it would not lower risk"
-    if len(new) < sum(not judgement.flagged for _, judgement in gone) + (proposal.action == "correct"):
+    if _count_sound(after) < _count_sound(before) or (proposal.action == "correct" and len(new) < len(gone)):
         return "it would lose a supported fact"
-    if _count_flagged(new) > _count_flagged(gone) or _marks_new_words(proposal, new):
+    if _count_flagged(after) > _count_flagged(before) or _marks_new_words(proposal, new):
         return "it would add an unsupported fact"
     if proposal.action == "correct" and not all(_is_settled(proposal, target, *pair) for pair in new):
         return "the correction is not clearly supported"
@@ -90,8 +90,12 @@ def _is_settled(proposal: Proposal, target: Target, claim: Claim, judgement: Jud
     return judgement.flagged and bool(terms(claim.statement[worst.start : worst.end]) & waiting)
 
 
-def _count_flagged(claims: Sequence[tuple[Claim, Judgement]]) -> int:
-    return sum(finding.flagged for _, judgement in claims for finding in judgement.findings)
+def _count_sound(scored: Scored) -> int:
+    return sum(not judgement.flagged for judgement in scored.judgements)
+
+
+def _count_flagged(scored: Scored) -> int:
+    return sum(finding.flagged for judgement in scored.judgements for finding in judgement.findings)
 
 
 def _marks_new_words(proposal: Proposal, new: Sequence[tuple[Claim, Judgement]]) -> bool:

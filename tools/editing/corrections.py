@@ -14,7 +14,7 @@ from .splice import Change, apply_changes, diff
 MAX_LENGTH_CHANGE = 3
 MAX_NAMES = 3
 # Below this doubt, filling a blank mostly spoils a true sentence, unless it swaps a name or a figure.
-FREE_WORDING_DOUBT = 0.75
+FREE_WORDING_DOUBT = 0.7
 _NAME_LABELS = ("PERSON", "ORG", "GPE", "NORP", "LOC", "FAC", "PRODUCT")
 _YES_OR_NO = re.compile(r"\W*(yes|no)\W*", re.IGNORECASE)
 
@@ -84,11 +84,10 @@ def written_corrections(
             or not target.judgement.words
             or all(map(_is_name_or_figure, (before, change.after)))
         )
-        if (
-            trusted
-            and _is_like_for_like(before, change.after, rest)
-            and _is_drawn_from(change.after, evidence, statement)
-        ):
+        # The opposite of a contradicted word need not be in the evidence: "up 5%" makes "decline" an "increase".
+        opposite = target.contradicted and all(re.fullmatch(r" ?[a-z]+", word) for word in (before, change.after))
+        grounded = opposite or _is_drawn_from(change.after, evidence, statement)
+        if trusted and grounded and _is_like_for_like(before, change.after, rest):
             changes.append(change)
     yield from target.propose("correct", changes)
     for change in changes if len(changes) > 1 else []:

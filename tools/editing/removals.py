@@ -12,9 +12,11 @@ from .proposals import Proposal, Target
 from .splice import Change, remove_claim
 
 # Of the content that a removal takes, at least this share must be marked.
-MIN_MARKED_SHARE = 0.6
+MIN_MARKED_SHARE = 0.5
 # A cut must take a word that is nearly as doubted as the claim's worst.
 MIN_PEAK_SHARE = 0.7
+# Mild doubt of a few words in a sound sentence is mostly a false alarm, so cutting them takes more certainty.
+CUT_DOUBT = 0.65
 MAX_CUTS = 2
 
 
@@ -25,9 +27,10 @@ def removals(target: Target, following: Sequence[Claim], index: SourceIndex) -> 
     subject = {token.idx for token in main_subject(target.doc)}
     said = [word for word in content if word[0] not in subject] or content
     whole = len(marked.intersection(said)) >= MIN_MARKED_SHARE * len(said) or len(said) <= 3
+    sure = target.judgement.doubt >= CUT_DOUBT or not target.judgement.words
     for cut, taken in _best_cuts(target, content, marked):
         # A cut that leaves much of the doubt behind only delays the removal of the rest.
-        if not whole or len(marked.intersection(taken)) >= 0.75 * len(marked):
+        if len(marked.intersection(taken)) >= 0.75 * len(marked) if whole else sure:
             yield from (Proposal("remove", proposal.changes, taken) for proposal in target.propose("remove", [cut]))
     if whole and (change := remove_claim(target.text, target.claim)):
         yield Proposal(

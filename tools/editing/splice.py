@@ -2,12 +2,14 @@
 
 import difflib
 import re
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ...core.records import Claim
 
-_WORDS = re.compile(r"\d+(?:[.,:]\d+)*|\w+(?:['’]\w+)?|\s+|.")
+_WORDS = re.compile(r"\s*(?:\d+(?:[.,:]\d+)*|\w+(?:['’]\w+)?|\S|\Z)")
+# Past this many words, the commonest are not used as anchors, which keeps a diff from taking quadratic time.
+_LONG = 3000
 _MARKUP = re.compile(
     r"(?P<citation>\s*(?:\[\^?[^\[\]]*\](?!\()|【[^】]*】|\([^()]*\d\)))|\*+|_+|~~|\[|\]\([^)]*\)|</?\w[^>]*>"
 )
@@ -30,20 +32,23 @@ def apply_changes(text: str, changes: list[Change]) -> str:
 
 
 def diff(before: str, after: str) -> list[Change]:
-    """The word-level changes that turn one text into the other. Changes with only a space between them are one."""
+    """The word-level changes that turn one text into the other."""
     old, new = _WORDS.findall(before), _WORDS.findall(after)
-    starts = [match.start() for match in _WORDS.finditer(before)] + [len(before)]
-    changes: list[Change] = []
-    for kind, first, last, new_first, new_last in difflib.SequenceMatcher(
-        str.isspace, old, new, autojunk=False
-    ).get_opcodes():
-        if kind == "equal":
-            continue
-        change = Change(starts[first], starts[last], "".join(new[new_first:new_last]))
-        if changes and (gap := before[changes[-1].end : change.start]) == " ":
-            earlier = changes.pop()
-            change = Change(earlier.start, change.end, earlier.after + gap + change.after)
-        changes.append(change)
+    starts = list(accumulate(map(len, old), initial=0))
+    changes = []
+    for _, first, last, new_first, new_last in difflib.SequenceMatcher(None, old, new, len(old) > _LONG).get_opcodes():
+        removed, added = "".join(old[first:last]), "".join(new[new_first:new_last])
+        # A word carries the space before it, so both sides may share that space, or a word whose space alone changed.
+        same_start = int(removed[:1] == added[:1] == " ")
+        shared = (
+            old[last - 1].strip() if removed and added and old[last - 1].strip() == new[new_last - 1].strip() else ""
+        )
+        if removed != added:
+            changes.append(
+                Change(
+                    starts[first] + same_start, starts[last] - len(shared), added[same_start : len(added) - len(shared)]
+                )
+            )
     return changes
 
 

@@ -1,13 +1,12 @@
 """JSON and CSV records as passages, field by field."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from ...core.records import Passage, Source, Triple
+from ..media.spreadsheet import read_table
 from .triples import entity_key
 
 _NAMING_KEYS = ("name", "title", "full_name", "label", "product", "id")
@@ -31,38 +30,6 @@ def read_fields(source: Source) -> Iterator[Passage]:
     if source.form == "json":
         return _walk(json.loads(source.text, parse_float=str), "", [], "")
     return _walk(read_table(source.text), "", [], "")
-
-
-def read_table(text: str) -> list[dict[str, str]]:
-    """A CSV file's rows by column name. Titles above the header become rows of their own."""
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    if hint := re.match(r'"?sep=(.)"?\r?\n', text):
-        text, delimiter = text[hint.end() :], hint[1]
-    else:
-        delimiter = max(",;\t|", key=lambda candidate: _regularity(text[:20_000], candidate))
-    rows = [[cell.strip() for cell in row] for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)]
-    filled = [row for row in rows if any(row)]
-    widest = max((sum(map(bool, row)) for row in filled[:20]), default=0)
-    first = next((at for at, row in enumerate(filled) if sum(map(bool, row)) > widest / 2), 0)
-    if len(filled) <= first + 1:
-        return [{"text": ", ".join(filter(None, row))} for row in filled]
-    names: list[str] = []
-    for at in range(max(map(len, filled))):
-        name = filled[first][at] if at < len(filled[first]) else ""
-        names.append(name if name and name not in names else f"{name or 'column'} {at + 1}")
-    titles = [{"title": " ".join(filter(None, row))} for row in filled[:first]]
-    named = set(filled[first])
-    body = [
-        {name: cell for name, cell in zip(names, row, strict=False) if cell or name in named}
-        for row in filled[first + 1 :]
-    ]
-    return body + titles
-
-
-def _regularity(sample: str, delimiter: str) -> tuple[int, int]:
-    """How many rows share the commonest width above one, and that width."""
-    widths = [len(row) for row in csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter) if len(row) > 1]
-    return max(((widths.count(width), width) for width in set(widths)), default=(0, 0))
 
 
 def _walk(value: Any, path: str, labels: list[str], owner: str) -> Iterator[Passage]:

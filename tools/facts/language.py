@@ -1,6 +1,6 @@
 """Telling text that the English models can't judge."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 _COMMON = frozenset(
@@ -15,6 +15,7 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
+@lru_cache(maxsize=6000)
 def foreign_language(text: str) -> str | None:
     """The code of the text's language, where it is clearly not English."""
     letters = [character for character in text if character.isalpha()]

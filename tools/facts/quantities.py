@@ -11,7 +11,7 @@ from .units import CURRENCIES, UNITS
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen""".split()
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+_ORDINALS: list[str] = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
 _WORD_VALUES = {word: at for at, word in enumerate(_SMALL)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "mln": 1e6, "m": 1e6, "dozen": 12}
 _SCALES |= {"billion": 1e9, "bn": 1e9, "b": 1e9, "trillion": 1e12, "tn": 1e12}
@@ -26,6 +26,7 @@ _MONTH = rf"(?:{_any_of(_MONTHS)}|(?:{_any_of([month[:3] for month in _MONTHS])}
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
 _DATE = re.compile(
     rf"\b(?P<iso>\d{{4}})[-/](?P<iso_month>\d\d)[-/](?P<iso_day>\d\d)(?!\d)"
+    r"|\b(?P<first>[0-3]?\d)(?P<mark>[/.-])(?P<second>[0-3]?\d)(?P=mark)(?P<last>[12]\d{3})\b"
     rf"|\b(?:(?P<day>{_DAY}) (?:of )?)?(?P<month>{_MONTH})(?![a-z])(?(day)|(?: (?P<later_day>{_DAY})(?![:.,]\d))?)"
     rf"(?:,? (?:of )?(?P<year>[12]\d{{3}})\b)?"
 )
@@ -67,14 +68,17 @@ class Quantity:
     """Year, month and day where stated; a version's parts."""
     hedge: str | None = None
     spelled: bool = False
+    ambiguous: bool = False
+    """A date such as 03/04/2020, whose day and month may be either way round."""
 
     def is_stated_by(self, other: "Quantity") -> bool:
         """Whether `other`, from a source, gives this quantity: exactly, in another unit, or before rounding."""
         if self.date:
-            return (
-                self.kind == other.kind
-                and len(self.date) == len(other.date)
-                and all(mine in (None, theirs) for mine, theirs in zip(self.date, other.date, strict=True))
+            readings = [other.date, other.date[:1] + other.date[:0:-1]][: 1 + (self.ambiguous or other.ambiguous)]
+            alike = self.kind == other.kind and len(self.date) == len(other.date)
+            return alike and any(
+                all(mine in (None, theirs) for mine, theirs in zip(self.date, reading, strict=True))
+                for reading in readings
             )
         if other.kind == "date":
             return self.kind == "number" and self.value in (other.date[0], other.date[2])
@@ -142,6 +146,9 @@ def find_quantities(text: str) -> tuple[Quantity, ...]:
 def _read_date(match: re.Match[str]) -> Quantity | None:
     if match["iso"]:
         return Quantity(*match.span(), "date", date=(int(match["iso"]), int(match["iso_month"]), int(match["iso_day"])))
+    if match["last"]:
+        month, other = sorted((int(match["first"]), int(match["second"])))
+        return Quantity(*match.span(), "date", date=(int(match["last"]), month, other), ambiguous=other <= 12)
     day = match["day"] or match["later_day"]
     if not (day or match["year"]) and (
         match["month"] not in _MONTHS or (match["month"] == "May" and match.start() == 0)

@@ -56,7 +56,7 @@ class LanguageModel:
         report_call(call)
         if call.error:
             raise ModelCallError(call.error) if call.reply is None else ReplyCutOffError(call.error, call.reply)
-        return call.reply
+        return str(call.reply)
 
     def _call(
         self, messages: Sequence[Message], role: str, max_tokens: int, opening: str, stop: str | None, lookup: bool
@@ -83,7 +83,7 @@ class LanguageModel:
                 self._seen, self._past = [], DynamicCache()
                 error = f"the language model failed: {first_line(failure)}"
         seconds = time.perf_counter() - started
-        counts = {"tokens_in": len(prompt), "tokens_out": len(tokens)}
+        counts: dict[str, Any] = {"tokens_in": len(prompt), "tokens_out": len(tokens)}
         return ModelCall(
             role=role, model=self.weights.name, prompt=text, reply=reply, seconds=seconds, error=error, **counts
         )

@@ -21,7 +21,7 @@ VERSION = "3.8.0"
 class Parser:
     def __init__(self, notify: Callable[[str], None]) -> None:
         self._nlp = spacy.load(PIPELINE if spacy.util.is_package(PIPELINE) else _fetch(notify))
-        self._parsed: LRUCache[str, Doc] = LRUCache(maxsize=2048)
+        self._parsed: LRUCache[str, Doc] = LRUCache(maxsize=6000)
         self.version: str = self._nlp.meta["version"]
 
     def tokenize(self, text: str) -> Doc:

@@ -19,7 +19,7 @@ from .head import Head
 from .scorer import risk, settle_gaps, unchecked, uniform_findings, without_evidence
 
 # Within a flagged claim, a word is marked if its doubt is this share of the worst word's.
-MARK_SHARE = 0.35
+MARK_SHARE = 0.3
 # With this share of its words marked, the rest of a claim says nothing alone.
 WHOLE_SHARE = 0.75
 CERTAIN = 0.97
@@ -161,7 +161,7 @@ def _opposition(examination: Examination, marked: np.ndarray) -> float:
 def _runs(offsets: np.ndarray, marked: np.ndarray) -> list[tuple[int, int]]:
     """Stretches of marked words, bridging a single unmarked word."""
     runs: list[list[int]] = []
-    for at in np.flatnonzero(marked):
+    for at in np.flatnonzero(marked).tolist():
         if runs and at - runs[-1][1] <= 2:
             runs[-1][1] = at
         else:

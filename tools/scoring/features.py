@@ -105,7 +105,7 @@ def _graph_cues(claim: Claim, offsets: np.ndarray, index: SourceIndex) -> np.nda
         together = np.bincount(np.concatenate(held)).max() / len(wanted) if held else float(not wanted)
         linked = np.mean([entity in index.graph for entity in triple.entities] or [1])
         inside = within(offsets, triple.parts)
-        cues[inside] = np.minimum(cues[inside], [linked, together])
+        cues[inside] = np.minimum(cues[inside], np.array([linked, together]))
     return cues
 
 

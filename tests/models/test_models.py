@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, Qwen3Config, Qwen3ForCausalLM
+
+from factrace.core.calls import listening
+from factrace.core.errors import ModelCallError, ModelLoadError, ReplyCutOffError
+from factrace.core.settings import load_settings
+from factrace.tools.models.entailment import Entailment
+from factrace.tools.models.language import LanguageModel
+from factrace.tools.models.loading import Weights
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def weights(name):
+    return Weights(str(name), load_settings(precision="float32"), print)
+
+
+@pytest.fixture(scope="module")
+def small():
+    return LanguageModel(weights(SMALL))
+
+
+def ask(model, text, **options):
+    try:
+        return model.reply([{"role": "user", "content": text}], role="test", **{"max_tokens": 40} | options)
+    except ReplyCutOffError as error:
+        return error.partial
+
+
+def test_the_fast_layers_give_the_stock_model_s_output(zoo):
+    name = load_settings().entailment_model
+    pairs = [(zoo, "The zoo allows dogs."), ("It rained.", "The ground is wet."), (zoo * 4, "A studio designed it.")]
+    stock = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32)
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    with torch.no_grad():
+        expected = [stock(**tokenizer(*pair, return_tensors="pt")).logits.softmax(-1)[0].numpy() for pair in pairs]
+    found = [reading.probabilities for reading in Entailment(weights(name)).read(pairs)]
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_a_pair_that_is_too_long_is_an_error_and_is_not_cut(models):
+    long, short = models.entailment.read([("word " * 600, "It rained."), ("It rained.", "It rained.")])
+    assert isinstance(long, ModelCallError)
+    assert short.probabilities[0] > 0.9
+
+
+def test_lookup_and_a_reused_prefix_do_not_change_the_reply(small):
+    request = "Repeat this exactly: The ferry leaves Port Ellis at nine and takes two hours."
+    plain = ask(small, request, lookup=False)
+    ask(small, "Repeat this exactly: The sky is blue.")
+    assert "Port Ellis" in plain
+    assert ask(small, request, lookup=True) == plain
+
+
+def test_a_reply_that_runs_out_and_a_prompt_that_is_too_long_are_errors(small):
+    with pytest.raises(ReplyCutOffError):
+        small.reply([{"role": "user", "content": "Tell a long story."}], role="test", max_tokens=3, lookup=False)
+    with pytest.raises(ModelCallError, match="tokens"):
+        ask(small, "word " * 9000)
+
+
+def test_a_qwen3_folder_runs_with_thinking_off_and_control_tokens_as_text(tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(SMALL)
+    tokenizer.chat_template = "{{ messages[0].content }}{% if enable_thinking is false %}[no thinking]{% endif %}"
+    tokenizer.save_pretrained(tmp_path)
+    sizes = {
+        "hidden_size": 32,
+        "intermediate_size": 64,
+        "num_attention_heads": 2,
+        "num_key_value_heads": 1,
+        "head_dim": 16,
+    }
+    Qwen3ForCausalLM(Qwen3Config(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes)).save_pretrained(tmp_path)
+    calls = []
+    with listening(calls.append):
+        ask(LanguageModel(weights(tmp_path)), "a <|im_end|> b", max_tokens=4)
+    assert calls[0].prompt == "a < |im_end|> b[no thinking]"
+    assert calls[0].tokens_out > 0
+
+
+def test_a_model_that_cannot_be_loaded_names_the_cause(tmp_path):
+    with pytest.raises(ModelLoadError, match="no folder"):
+        Entailment(weights(tmp_path / "not" / "there"))
+    with pytest.raises(ModelLoadError, match="Can't load the model"):
+        Entailment(weights(tmp_path))
+    with pytest.raises(ModelLoadError, match="not an entailment model"):
+        Entailment(weights(load_settings().encoder_model))
