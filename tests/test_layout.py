@@ -1,9 +1,12 @@
 import ast
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+
+from factrace.core.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["interface", "evaluation", "api.py", "views", "runs", "graphs", "agents", "tools", "storage", "core"]
@@ -40,3 +43,13 @@ def test_the_wheel_holds_every_source_file(tmp_path):
 
 def test_the_heads_stay_small():
     assert 0 < sum(path.stat().st_size for path in ROOT.glob("tools/scoring/heads/*.safetensors")) < 2_000_000
+
+
+def test_the_settings_page_lists_every_setting_with_its_default():
+    rows = dict(
+        re.findall(r"^\| `(\w+)`(?: †)? \| (.*?) \|", (ROOT / "docs" / "settings.md").read_text(), re.MULTILINE)
+    )
+    assert rows.keys() == Settings.model_fields.keys()
+    for name, field in Settings.model_fields.items():
+        if isinstance(field.default, str | int | float):
+            assert rows[name].lower() == f"`{field.default}`".lower()

@@ -64,16 +64,16 @@ def find_claims(draft: str, parser: Parser, *, question: str = "", citable: Sequ
             claims.append(sentence.claim(cause=cause, triples=[whole_triple(sentence.text)]))
         elif kind == "cell":
             claims += _cell_claims(sentence)
+        elif question and _is_short_answer(sentence, doc, first=not claims, alone=len(docs) == 1):
+            claims.append(_answer_claim(sentence, doc, parser.parse([question])[0]))
         elif _is_label(sentence, doc):
             heading = sentence.text.rstrip(":")
             lead_in = sentence.text if kind == "text" and has_finite_verb(doc) else lead_in
-        elif question and kind != "heading" and _is_short_answer(sentence, doc, first=not claims, alone=len(docs) == 1):
-            claims.append(_answer_claim(sentence, doc, parser.parse([question])[0]))
         else:
             fragment = not has_finite_verb(doc) and len(doc) < 12
             refers_back = any(word.lower_ in PRONOUNS for word in main_subject(doc))
             topic = " ".join(filter(None, [subject * refers_back, heading * fragment]))
-            if person and doc[0].lower_ in ("he", "she") and len(person) > 3:
+            if person and doc[0].lower_ in ("he", "she"):
                 claim = _with_name(sentence, doc, person)
             else:
                 claim = sentence.claim(f"{lead_in} " if lead_in and fragment and ":" not in sentence.text else "")
@@ -119,9 +119,16 @@ def _is_label(sentence: _Sentence, doc: Doc) -> bool:
     if sentence.block.kind == "heading":
         figures = re.search(r"[$€£]\d|\d ?%|\d (?:million|billion|percent)", sentence.text)
         asks = doc[0].tag_ in ("WP", "WRB", "WDT")
-        return not figures and (asks or not (has_finite_verb(doc) and main_subject(doc)))
-    figures = re.search(r"\d\d|\d\W+\w", sentence.text)
-    return sentence.text.endswith(":") and not figures and (len(doc) <= 12 or not has_finite_verb(doc))
+        return (
+            not figures
+            and any(map(str.isalpha, sentence.text))
+            and (asks or not (has_finite_verb(doc) and main_subject(doc)))
+        )
+    if not sentence.text.endswith(":") or re.search(r"\d\d|\d\W+\w", sentence.text):
+        return False
+    # "It failed for two reasons:" says something; "The reasons are:" does not.
+    dangles = len(doc) < 3 or doc[-2].pos_ in ("VERB", "AUX", "ADP", "PART") or "follow" in sentence.text
+    return not has_finite_verb(doc) or (dangles and len(doc) <= 12)
 
 
 def _is_short_answer(sentence: _Sentence, doc: Doc, *, first: bool, alone: bool) -> bool:

@@ -18,7 +18,8 @@ _OPENING = re.compile(
     rf"""|(?:however|therefore|additionally|overall|unfortunately|in summary|in conclusion|also), """
     rf"""|(?:based (?:solely )?on|according to|as (?:stated|mentioned|noted|described) in|per|from) {_MATERIAL}[,:] """
     rf"""|{_MATERIAL} (?:also )?(?:states?|says?|mentions?|notes?|suggests?|explains?|indicates?|reports?) that """
-    rf"""|(?:answer|summary|note|response|passage \d+): |(?:I'm |I am )?sorry,? (?:but )?)+""",
+    rf"""|(?:answer|summary|note|response|passage \d+|here(?:'s| is| are) [^:]{{0,80}}): """
+    rf"""|(?:I'm |I am )?sorry,? (?:but )?)+""",
     re.IGNORECASE,
 )
 _CLOSING = re.compile(
@@ -26,7 +27,7 @@ _CLOSING = re.compile(
 )
 _CHAT = re.compile(
     r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|hello(?: there)?|hi(?: there)?|hey|thanks|"
-    r"thank you(?: for .*)?|thanks for .*|(?:that's a |what a )?(?:great|good) question|"
+    r"thank you|thank(?:s| you) for \D*|(?:that's a |what a )?(?:great|good) question|"
     r"good (?:morning|afternoon|evening|luck)|"
     r"(?:best|kind) regards|regards|sincerely|enjoy|you're welcome|(?:I'm |I am )?sorry|(?:hi|hello|dear) \w+(?: \w+)?|"
     r"(?:I )?hope (?:this|that) .*|(?:please )?(?:let me know|feel free to ask).*|"
@@ -39,16 +40,18 @@ _CHAT = re.compile(
 )
 _REFUSAL = re.compile(
     rf"(?:I (?:do not|don't) (?:know|have (?:enough|any|that|the|sufficient) \w+)|"
-    r"I(?: am|'m) (?:not sure|not able|unable)|"
-    rf"I (?:cannot|can't|could not|couldn't|was unable to) (?:answer|find|determine|say|tell|provide|help|confirm)|"
+    r"I(?: am|'m) not sure|"
+    r"I(?: cannot| can't| could not| couldn't|(?: am|'m| was) (?:unable|not able) to) "
+    r"(?:answer|find|determine|say|tell|provide|help|confirm|verify|give)|"
     rf"I apologi[sz]e|(?:(?:it is|it's) )?(?:unable|not possible|impossible) to (?:answer|determine|provide)|"
     rf"{_MATERIAL} (?:does not|doesn't|do not|don't) (?:\w+ly )?{_TELL}|none of {_MATERIAL} {_TELL}|"
-    rf"(?:there is )?(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention)\b|"
+    rf"(?:there is )?(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention)"
+    r"(?: (?:is|was))?(?: (?:given|provided|available|about|on|in|of|regarding|to)\b|\W*$)|"
     rf"(?:this|that|it|the answer|(?:this|that|the) information) is not (?:provided|given)|"
     r"[^,;]*\b(?:is|are|was|were) not (?:\w+ly )?(?:mentioned|stated|specified)\b)",
     re.IGNORECASE,
 )
-_TURN = re.compile(r"(?:,? but|;|, however,?|, (?:al)?though) ")
+_TURN = re.compile(r"(?:,? but|;|, however,?|, (?:al)?though|, and(?= (?:it|he|she|they)\b)) ")
 
 
 def asserted_part(sentence: str) -> tuple[int, int] | None:

@@ -65,6 +65,13 @@ def read_blocks(document: str, citable: frozenset[str] = frozenset()) -> list[Bl
         own_lines = lines[token.map[0] : token.map[1]]
         if token.type == "tr_open":
             row, cursor = [], own_lines[0][0]
+        elif token.type == "ordered_list_open" and re.fullmatch(
+            r"\s*\d+\.\s*", document[own_lines[0][0] : own_lines[-1][1]]
+        ):
+            # The answer "14." is no empty list.
+            blocks.append(_strip_inline(document, own_lines[:1], "text", citable))
+        elif token.type == "fence" and token.info.strip() in ("markdown", "md", "text"):
+            blocks += _join_wrapped(document, own_lines[1 : 1 + token.content.count("\n")] or [(0, 0)], "text", citable)
         elif token.type in ("fence", "code_block"):
             blocks += _code_blocks(document, own_lines, token.type == "fence", citable)
         elif token.type == "inline" and before and before.type in ("th_open", "td_open"):
@@ -126,7 +133,9 @@ def _join_wrapped(
         previous = line
     for bulleted, spans in groups:
         block = _strip_inline(document, spans, "item" if bulleted else kind, citable)
-        if block.kind == "text" and re.fullmatch(r"\s*(\*\*|__)[^*_]+[^.*_]\1:?\s*", document[block.start : block.end]):
+        if block.kind == "text" and re.fullmatch(
+            r"\s*(\*\*|__)[^*_:]+[^.*_]\1:?\s*", document[block.start : block.end]
+        ):
             block.kind = "heading"
         yield block
 

@@ -105,7 +105,7 @@ class Quantity:
 
     def _covers(self, value: float) -> bool:
         gap = value - self.value
-        if abs(gap) <= 1e-9 * abs(value):
+        if abs(gap) <= 1e-14 * abs(value):
             return True
         if self.kind == "clock" or self.is_year:
             return False
