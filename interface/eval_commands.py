@@ -108,6 +108,8 @@ def fit(
     split: Split = "train",
     as_json: options.AsJson = False,
     trace: options.Trace = None,
+    threshold: options.Threshold = None,
+    edit_threshold: options.EditThreshold = None,
     entailment_model: options.EntailmentModel = None,
     encoder_model: options.EncoderModel = None,
 ) -> None:

@@ -60,6 +60,8 @@ def fit_head(
     logits = np.split(held_out, np.cumsum([len(each) for each in labelled.values()]))[:-1]
     labels = [np.array([example.faulty for example in each]) for each in labelled.values()]
     head.card, scores = _calibrate(head.card, logits, labels)
+    chosen = {name: value for name in ("threshold", "edit_threshold") if (value := getattr(runner.settings, name))}
+    head.card = head.card.model_copy(update=chosen)
     summary = {
         name: {
             "rows": len(label),
