@@ -21,7 +21,8 @@ def show_runs(runs: list[Saved]) -> None:
     out = console()
     for run in runs:
         line = plain(f"{run['run_id']}  {run['started']}  {run['kind']:<6}  {run['status']:<9}  {run['title']}")
-        out.print(line, no_wrap=True, overflow="ellipsis", soft_wrap=not out.is_terminal)
+        line.truncate(out.width if out.is_terminal else len(line), overflow="ellipsis")
+        out.print(line, soft_wrap=True)
 
 
 def show_run(run: Saved) -> None:

@@ -117,7 +117,7 @@ def test_traceable_a_run_records_its_steps_calls_and_setup(run, home):
     nodes = [step["node"] for step in saved["steps"]]
     assert sorted(nodes[1:3]) == ["extract_claims", "observe"]
     assert nodes[3:] == ["score", "select", "repair", "extract_claims", "score", "select"]
-    call = next(call for call in steps(home, result, "repair")[0]["calls"] if call["role"] == "repairer")
+    call = [call for call in steps(home, result, "repair")[0]["calls"] if call["role"] == "repairer"][-1]
     assert "does not allow dogs" in call["prompt"] and call["reply"] == result.text
     assert min(call["tokens_in"], call["tokens_out"], call["seconds"]) > 0
     assert saved["result"] == json.loads(result.model_dump_json())

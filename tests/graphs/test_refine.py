@@ -13,7 +13,7 @@ from factrace.tools.models.pool import Models
         ("It holds **180** animals [1].\r\n", "It holds **140** animals [1].\r\n"),
         ("The zoo allows dogs.", "The zoo does not allow dogs."),
         (
-            "Sam Whitfield, who has a doctorate in zoology, said the system cut energy use.",
+            "Sam Whitfield, who spent ten years training falcons in Spain, said the system cut energy use.",
             "Sam Whitfield said the system cut energy use.",
         ),
         (

@@ -13,7 +13,7 @@ from ...core.records import Source
 from .inline import check_text, source_from_value
 
 # The models read English, so guessing is kept to the encodings that English text is saved in.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_TEXT = frozenset(
     """.jpg .jpeg .png .gif .webp .heic .wav .mp3 .m4a .flac .ogg .mp4 .mov .webm .avi .doc .xls .xlsx
     .pptx .odt .rtf""".split()

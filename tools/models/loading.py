@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import torch
 import transformers
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
 
 from ...core.calls import digest
@@ -14,6 +14,9 @@ from ...core.errors import ModelLoadError, first_line
 from ...core.settings import Settings
 
 Loaded = TypeVar("Loaded")
+
+# With telemetry on, the hub client goes to the network even to load files that are on disk.
+constants.HF_HUB_DISABLE_TELEMETRY = True
 
 
 class Weights:
