@@ -16,6 +16,9 @@ from ..tools.models.pool import Models
 from ..tools.scoring.disputes import DISPUTE
 from .corrector import fill_blanks
 
+# Below this doubt, a model that arrives at the same words from the source alone saves them from removal.
+SECOND_OPINION_DOUBT = 0.8
+
 
 @dataclass
 class Repairer:
@@ -53,7 +56,8 @@ class Repairer:
 
     def _proposals(self, target: Target, number: int) -> Iterator[Proposal]:
         """Corrections before removals. It is lazy, so the language model is loaded only if it is reached."""
-        yield from exact_corrections(target, self.index)
+        closest = self.models.parser.parse([self.index.passages[at].text for at in target.judgement.passages[:2]])
+        yield from exact_corrections(target, closest)
         earlier = self.scored.claims[number - 1].statement if number else ""
         kept = False
         for blanks in choose_blanks(target) if target.judgement.passages else []:
@@ -67,9 +71,8 @@ class Repairer:
                 return
             kept |= reply == target.claim.statement
             yield from written_corrections(target, blanks, reply, self.index)
-        closest = [self.index.passages[at].text for at in target.judgement.passages[:2]]
-        yield from other_names(target, self.models.parser.parse(closest))
-        if kept:
+        yield from other_names(target, closest)
+        if kept and target.judgement.doubt < SECOND_OPINION_DOUBT:
             self._reject(target, [], "the language model wrote the same words again from the source")
         else:
             yield from removals(target, self.scored.claims[number + 1 : number + 2], self.index)

@@ -11,6 +11,7 @@ from factrace.tools.models.pool import Models
     ("draft", "expected"),
     [
         ("It holds **180** animals [1].\r\n", "It holds **140** animals [1].\r\n"),
+        ("Children under five do not enter free.", "Children under five enter free."),
         ("The zoo allows dogs.", "The zoo does not allow dogs."),
         (
             "Sam Whitfield, who spent ten years training falcons in Spain, said the system cut energy use.",

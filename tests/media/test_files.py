@@ -2,13 +2,15 @@ import json
 
 import docx
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from factrace.core.errors import InputError
 from factrace.core.records import Job
 from factrace.tools.facts.observe import observe
-from factrace.tools.media.files import read_source
+from factrace.tools.media.files import decode, read_source
 
 TEXT = "Zoë’s café opened in 2018. It has 14 tables and a naïve “style”."
 
@@ -35,9 +37,14 @@ def write_pdf(path, pages):
     return path
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(encoding, tmp_path):
     assert read(tmp_path / "a.txt", TEXT.encode(encoding)).text == TEXT
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")).filter(str.strip))
+def test_utf_8_is_never_taken_for_another_encoding(text):
+    assert decode(text.encode(), "a") == text
 
 
 def test_html_keeps_tables_and_drops_scripts(tmp_path, parser):

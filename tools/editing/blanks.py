@@ -23,6 +23,10 @@ def choose_blanks(target: Target) -> Iterator[Blanks]:
         yield from [_whole(target, judgement.marks)] if judgement.marks else []
         return
     words = [word for word in judgement.words if target.is_marked(*word[:2]) and target.claim.locate(*word[:2])]
+    # "On ___" asks for a day, where "___" would take any words at all.
+    prepositions = {token.idx for token in target.doc if token.pos_ == "ADP" and token.idx != worst.start}
+    leading = prepositions - {word.end + 1 for word in words if word.doubt >= CORE_SHARE * worst.doubt}
+    words = [word for word in words if word.start not in leading]
     core = _whole(target, [word[:2] for word in words if word.doubt >= CORE_SHARE * worst.doubt])
     options = [core]
     if target.contradicted:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 
 from ..evidence.index import SourceIndex
 from ..facts.quantities import find_quantities
 from ..facts.terms import terms
+from ..facts.weekdays import DAYS
 from .proposals import Proposal, Target
 from .splice import Change, apply_changes, diff
 
@@ -16,41 +17,62 @@ MAX_NAMES = 3
 # Below this doubt, filling a blank mostly spoils a true sentence, unless it swaps a name or a figure.
 FREE_WORDING_DOUBT = 0.7
 _NAME_LABELS = ("PERSON", "ORG", "GPE", "NORP", "LOC", "FAC", "PRODUCT")
+_DENIAL = re.compile(r"(?P<helper> (?:do|does|did)(?: not|n['’]t))| (?:not|never|no longer)\b|(?<!ca|wo)n['’]t")
 _YES_OR_NO = re.compile(r"\W*(yes|no)\W*", re.IGNORECASE)
 
 
-def exact_corrections(target: Target, index: SourceIndex) -> Iterator[Proposal]:
-    """Those that need no language model: the other of yes and no, the one figure on offer, or two names exchanged."""
+def exact_corrections(target: Target, evidence: Sequence[Doc]) -> Iterator[Proposal]:
+    """Those that need no language model. `evidence` is the claim's closest passages, best first."""
     claim = target.claim
     if answer := claim.kind in ("answer", "cell") and _YES_OR_NO.fullmatch(target.text, claim.start, claim.end):
         other = "No" if answer[1].lower() == "yes" else "Yes"
         yield Proposal("correct", [Change(*answer.span(1), other if answer[1][0].isupper() else other.lower())], [])
         return
-    if target.judgement.passages:
-        figures = list(_figures(target, index.passages[target.judgement.passages[0]].text))
-        yield from target.propose("correct", diff(claim.statement, apply_changes(claim.statement, figures)))
-    names = _marked_names(target)
-    if len(names) == 2 and target.contradicted:
-        (first, a), (second, b) = ((name, claim.statement[name[0] : name[1]]) for name in names)
-        yield from target.propose("correct", [Change(*first, b), Change(*second, a)])
+    for find in (_figures, _weekday, _exchanged_names, _dropped_negation) if evidence else ():
+        corrected = apply_changes(claim.statement, list(find(target, evidence[0])))
+        yield from target.propose("correct", diff(claim.statement, corrected))
 
 
-def _figures(target: Target, evidence: str) -> Iterator[Change]:
-    claimed, stated = find_quantities(target.claim.statement), find_quantities(evidence)
+def _figures(target: Target, evidence: Doc) -> Iterator[Change]:
+    """For each marked figure, the one of its kind that the evidence offers."""
+    claimed, stated = find_quantities(target.claim.statement), find_quantities(evidence.text)
     unclaimed = [other for other in stated if not any(quantity.is_stated_by(other) for quantity in claimed)]
     for quantity in claimed:
         rivals = [other for other in unclaimed if quantity.could_be(other)]
-        if (
-            target.is_marked(quantity.start, quantity.end)
-            and len(rivals) == 1
-            and not any(map(quantity.is_stated_by, stated))
-        ):
-            yield Change(quantity.start, quantity.end, evidence[rivals[0].start : rivals[0].end])
+        wrong = target.is_marked(quantity.start, quantity.end) and not any(map(quantity.is_stated_by, stated))
+        if wrong and len(rivals) == 1:
+            yield Change(quantity.start, quantity.end, evidence.text[rivals[0].start : rivals[0].end])
 
 
-def _marked_names(target: Target) -> list[tuple[int, int]]:
-    spans = [(name.start_char, name.end_char) for name in target.doc.ents if name.label_ in _NAME_LABELS]
-    return [span for span in spans if target.is_marked(*span)]
+def _weekday(target: Target, evidence: Doc) -> Iterator[Change]:
+    claimed, stated = ([token for token in doc if token.text in DAYS] for doc in (target.doc, evidence))
+    if len(claimed) == len(stated) == 1 and target.is_marked(*_extent(claimed[0])):
+        yield Change(*_extent(claimed[0]), stated[0].text)
+
+
+def _exchanged_names(target: Target, evidence: Doc) -> Iterator[Change]:
+    """Two marked names that the evidence has in the other order."""
+    found = re.finditer(r"[A-Z]\w+(?: [A-Z]\w+)*", target.claim.statement)
+    names = [name for name in found if target.is_marked(*name.span()) and terms(name[0]) and name[0] in evidence.text]
+    if target.contradicted and len(names) == 2 and evidence.text.index(names[0][0]) > evidence.text.index(names[1][0]):
+        yield from (Change(*name.span(), other[0]) for name, other in (names, names[::-1]))
+
+
+def _dropped_negation(target: Target, evidence: Doc) -> Iterator[Change]:
+    """ "Does not open" takes its verb's form from the evidence."""
+    denials = [match for match in _DENIAL.finditer(target.claim.statement) if target.is_marked(*match.span())]
+    if not target.contradicted or len(denials) != 1:
+        return
+    (denial,) = denials
+    verb = next((token for token in target.doc if token.idx > denial.end()), None)
+    if not denial["helper"]:
+        yield Change(*denial.span())
+    elif verb is not None and (form := next((word for word in evidence if word.lemma_ == verb.lemma_), None)):
+        yield Change(denial.start(), _extent(verb)[1], f" {form.lower_}")
+
+
+def _extent(token: Token) -> tuple[int, int]:
+    return token.idx, token.idx + len(token)
 
 
 def other_names(target: Target, evidence: Sequence[Doc]) -> Iterator[Proposal]:

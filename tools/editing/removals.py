@@ -33,9 +33,9 @@ def removals(target: Target, following: Sequence[Claim], index: SourceIndex) -> 
         if len(marked.intersection(taken)) >= 0.75 * len(marked) if whole else sure:
             yield from (Proposal("remove", proposal.changes, taken) for proposal in target.propose("remove", [cut]))
     if whole and (change := remove_claim(target.text, target.claim)):
-        yield Proposal(
-            "remove", [change, *_hand_on_subject(target, following, index)], [(0, len(target.claim.statement))]
-        )
+        taken = [(0, len(target.claim.statement))]
+        yield Proposal("remove", [change, *_hand_on_subject(target, following, index)], taken)
+        yield Proposal("remove", [change], taken)
 
 
 def _best_cuts(

@@ -13,7 +13,7 @@ from .language import foreign_language
 from .markup import FIXED, PROSE_CITATION, Block, read_blocks
 from .questions import frame_answer, state_yes_or_no
 from .sentences import split_sentences
-from .triples import PRONOUNS, entity_key, extract_triples, has_finite_verb, main_subject, whole_triple
+from .triples import PRONOUNS, entity_key, extract_triples, has_finite_verb, is_verb, main_subject, whole_triple
 
 MAX_CLAIM_WORDS = 90
 _YES_OR_NO = re.compile(r"(yes|no)[.!]?", re.IGNORECASE)
@@ -134,7 +134,11 @@ def _is_label(sentence: _Sentence, doc: Doc) -> bool:
 def _is_short_answer(sentence: _Sentence, doc: Doc, *, first: bool, alone: bool) -> bool:
     if _YES_OR_NO.fullmatch(sentence.text):
         return first
-    is_clause = (has_finite_verb(doc) and main_subject(doc)) or ":" in sentence.text
+    # The tagger often takes a short sentence's past tense for a participle, so any verb after a noun counts.
+    is_clause = ":" in sentence.text or any(
+        is_verb(token) and token.i and token.nbor(-1).pos_ in ("NOUN", "PROPN", "PRON", "ADV") for token in doc
+    )
+    is_clause = is_clause or (has_finite_verb(doc) and main_subject(doc))
     return first and not is_clause and len(doc) <= 12 and (alone or (sentence.block.kind == "text" and len(doc) <= 5))
 
 

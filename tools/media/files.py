@@ -6,14 +6,14 @@ import zipfile
 from itertools import accumulate
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from ...core.errors import InputError, first_line
 from ...core.records import Source
 from .inline import check_text, source_from_value
 
-# The models read English, so guessing is kept to the encodings that English text is saved in.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# Tried in order, after any byte-order mark. A statistical guess misreads short UTF-8 text, which would corrupt a draft.
+_ENCODINGS = ["utf-8", "windows-1252"]
 _NOT_TEXT = frozenset(
     """.jpg .jpeg .png .gif .webp .heic .wav .mp3 .m4a .flac .ogg .mp4 .mov .webm .avi .doc .xls .xlsx
     .pptx .odt .rtf""".split()
@@ -64,10 +64,12 @@ def decode(data: bytes, name: str) -> str:
     """Text with its line ends as they are."""
     if not data.strip():
         raise InputError(f"{name} is empty.")
-    best = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if best is None:
+    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
+    if decoded.contains_replacement_characters or not (decoded.original_encoding or "").startswith(
+        ("utf", "windows-1252")
+    ):
         raise InputError(f"{name} is binary, or text in an encoding other than UTF-8, UTF-16 and Windows-1252.")
-    return check_text(str(best), name)
+    return check_text(decoded.unicode_markup or "", name)
 
 
 def _check_size(size: int, name: str, max_mb: int) -> None:
