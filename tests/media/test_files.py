@@ -81,6 +81,10 @@ def test_csv_as_people_save_it(content, tmp_path, parser):
     ]
 
 
+def test_a_decimal_comma_in_a_semicolon_file(tmp_path, parser):
+    assert "Pro: Fee: 1200.25." in quotes(read(tmp_path / "a.csv", "name;fee\nPro;1\u00a0200,25\n"), parser)
+
+
 def test_json_fields_are_facts_and_null_is_unknown(tmp_path, parser):
     record = {"name": "Casa", "attributes": {"OutdoorSeating": True, "WiFi": "no", "Delivery": None}}
     passages = observe(read(tmp_path / "a.json", json.dumps(record)), parser).passages[1:]

@@ -75,7 +75,11 @@ def _name_of(record: dict[str, Any], *, in_list: bool) -> str:
 
 def _field(value: Any, path: str, labels: list[str], owner: str) -> Passage:
     wording = (
-        ", ".join(map(str, value)) if isinstance(value, list | dict) else "" if value is None else str(value).strip()
+        ", ".join(map(str, value))
+        if isinstance(value, list | dict)
+        else ""
+        if value is None
+        else " ".join(str(value).split())
     )
     label, group = labels[-1] if labels else "value", " ".join(labels[:-1])
     lead = ", ".join(filter(None, [owner, group]))

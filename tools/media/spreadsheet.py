@@ -41,5 +41,5 @@ def _regularity(sample: str, delimiter: str) -> tuple[int, int]:
 
 def _with_decimal_point(cell: str) -> str:
     """Spreadsheets separate with semicolons where the comma is the decimal mark."""
-    is_decimal = re.fullmatch(r"\W{0,2}(?:\d{1,3}(?:\.\d{3})+|\d+),(?:\d{1,2}|\d{4,})\W{0,2}", cell)
-    return cell.replace(".", "").replace(",", ".") if is_decimal else cell
+    is_decimal = re.fullmatch(r"\W{0,2}(?:\d{1,3}(?:[.\s]\d{3})+|\d+),(?:\d{1,2}|\d{4,})\W{0,2}", cell)
+    return re.sub(r"(?<=\d)[.\s](?=\d)", "", cell).replace(",", ".") if is_decimal else cell

@@ -74,7 +74,7 @@ class RelativeAttention(nn.Module):
         flipped = self.bucket_by_distance[middle - length : middle + length].flip(0)
         scores = queries @ keys.mT
         scores += _by_distance(queries, self.position_keys[:, flipped])
-        scores += _by_distance(keys, self.position_queries[:, buckets]).mT
+        scores += _by_distance(keys, self.position_queries[:, buckets]).mT.contiguous()
         scores += (1 - attention_mask[:, 0, :1].to(scores.dtype)) * -1e30
         return (scores.softmax(-1) @ values).permute(1, 2, 0, 3).flatten(2), None
 
