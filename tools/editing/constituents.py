@@ -84,7 +84,8 @@ def _is_setting(token: Token) -> bool:
 
 def _is_decoration(token: Token) -> bool:
     words = list(token.subtree)
-    if any(word.lower_ in _KEPT_MODIFIERS or word.tag_ in ("JJR", "JJS", "WRB") for word in words):
+    # A long "modifier" is usually a misread phrase that holds the noun itself.
+    if len(words) > 3 or any(word.lower_ in _KEPT_MODIFIERS or word.tag_ in ("JJR", "JJS", "WRB") for word in words):
         return False
     hyphened = (
         token.right_edge.i + 1 < len(token.doc)

@@ -8,11 +8,12 @@ from spacy.tokens import Doc, Token
 from ..evidence.index import SourceIndex
 from ..facts.quantities import find_quantities
 from ..facts.terms import terms
-from ..facts.weekdays import DAYS
+from ..facts.weekdays import DAYS, find_days
 from .proposals import Proposal, Target
 from .splice import Change, apply_changes, diff
 
 MAX_LENGTH_CHANGE = 3
+MAX_FREE_WORDS = 3
 MAX_NAMES = 3
 # Below this doubt, filling a blank mostly spoils a true sentence, unless it swaps a name or a figure.
 FREE_WORDING_DOUBT = 0.7
@@ -98,14 +99,15 @@ def written_corrections(
         if any(change.start <= end + 1 and start - 1 <= change.end for start, end in blanks)
     ]
     rest = terms(apply_changes(statement, [Change(change.start, change.end, " ") for change in at_blanks]))
+    days = sum(len(run.days) for run in find_days(statement))
     changes = []
     for change in at_blanks:
         before = statement[change.start : change.end]
-        trusted = (
-            target.judgement.doubt >= FREE_WORDING_DOUBT
-            or not target.judgement.words
-            or all(map(_is_name_or_figure, (before, change.after)))
-        )
+        typed = all(map(_is_name_or_figure, (before, change.after)))
+        sure = target.judgement.doubt >= FREE_WORDING_DOUBT or not target.judgement.words
+        # A small model can't line up several days with their hours.
+        schedule = days > 1 and find_days(f"{before} {change.after}")
+        trusted = (typed or (sure and _is_slight(before, change.after))) and not schedule
         # The opposite of a contradicted word need not be in the evidence: "up 5%" makes "decline" an "increase".
         opposite = target.contradicted and all(re.fullmatch(r" ?[a-z]+", word) for word in (before, change.after))
         grounded = opposite or _is_drawn_from(change.after, evidence, statement)
@@ -114,6 +116,12 @@ def written_corrections(
     yield from target.propose("correct", changes)
     for change in changes if len(changes) > 1 else []:
         yield from target.propose("correct", [change])
+
+
+def _is_slight(before: str, after: str) -> bool:
+    """Longer rewording is where a sentence turns into scraps of the source that score well and mean nothing."""
+    fresh = [word for word in after.split() if terms(word) - terms(before) and not find_quantities(word)]
+    return len(fresh) <= 1 and max(len(before.split()), len(after.split())) <= MAX_FREE_WORDS
 
 
 def _is_name_or_figure(text: str) -> bool:

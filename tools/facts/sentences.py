@@ -10,7 +10,8 @@ _OPENERS = frozenset(
     "The It They He She We I This That These Those There In On A An But However Its His Her Their You".split()
 )
 _ABBREVIATIONS = frozenset(
-    "no vs etc approx fig est dept sgt lt col capt gov sen rep rev hon ft oz lb lbs al ave blvd rd ste".split()
+    """no vs etc approx fig est dept sgt lt col capt gov sen rep rev hon ft oz lb lbs al ave blvd rd ste
+    mon tue tues wed thu thurs fri""".split()
 )
 
 
@@ -25,6 +26,8 @@ def split_sentences(doc: Doc, *, max_words: int) -> Iterator[tuple[int, int]]:
 
 def _ends_sentence(token: Token) -> bool:
     following = token.nbor()
+    if token.text == "." and token.i and token.nbor(-1).text in ("Sat", "Sun") and not following.is_title:
+        return False
     if not token.whitespace_ and not (token.text in ".!?。" and following.is_title):
         return False
     while token.text in _CLOSERS and token.i:
@@ -32,7 +35,7 @@ def _ends_sentence(token: Token) -> bool:
     if re.fullmatch(r"[.!?。！？]+", token.text):
         if token.text == "." and token.i and token.nbor(-1).lower_ in _ABBREVIATIONS:
             return following.text in _OPENERS or (token.nbor(-1).lower_ == "no" and not following.like_num)
-        return token.text == "." or not following.is_lower
+        return following.text != "&" and (token.text == "." or not following.is_lower)
     return token.text.endswith(".") and following.text in _OPENERS
 
 
