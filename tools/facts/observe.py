@@ -34,6 +34,8 @@ def observe(source: Source, parser: Parser) -> Observation:
 def _text_passages(source: Source, parser: Parser) -> Iterator[Passage]:
     heading = ""
     for block in read_blocks(source.text):
+        if not any(map(str.isalnum, block.text)):
+            continue
         if block.kind == "cell" and not block.row:
             text, row = f"{block.column}: {block.text}".lstrip(": "), (heading, row_name(block.column, block.text))
             yield _placed(source, block, 0, len(block.text), text=text, lead=heading, row=row)
