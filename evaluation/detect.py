@@ -29,7 +29,7 @@ METRICS: dict[str, metrics.Metric] = {
     "true_facts_flagged": ratio("true_facts_flagged", "true_facts"),
     "grounded_with_error": ratio("missed", "grounded"),
     "unchecked": ratio("unchecked", "row"),
-    "seconds": ratio("seconds", "row"),
+    "seconds": metrics.mean_seconds,
 }
 
 

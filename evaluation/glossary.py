@@ -30,9 +30,10 @@ GLOSSARY = {
         "Grounded with an error, after",
         "Of grounded results, those with a marked error untouched.",
     ),
+    "corrections": ("Corrections a row", "Edits that replace words, rather than remove them."),
     "wrong_corrections": (
         "Wrong corrections",
         "Corrections that get no nearer the verified text or, where there is none, change no marked error.",
     ),
-    "seconds": ("Seconds a row", "Models loaded. Rows answered from the cache are left out; use --fresh to time all."),
+    "seconds": ("Seconds a row", "Models loaded. Left out where cached outputs were used; --fresh times every row."),
 }

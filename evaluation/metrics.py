@@ -29,6 +29,11 @@ def f1(hits: str, found: str, true: str) -> Metric:
     return lambda columns: 2 * ratio("hits", "both")({"hits": columns[hits], "both": columns[found] + columns[true]})
 
 
+def mean_seconds(columns: Columns) -> float:
+    """Unknown if any row came from the cache: the rest would be the rows that needed no model."""
+    return float(columns["seconds"].mean())
+
+
 def _ranked(metric: Callable[[np.ndarray, np.ndarray], float]) -> Metric:
     """A metric of labels and scores, which needs both classes. Rows with no score are left out."""
 

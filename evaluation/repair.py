@@ -21,8 +21,9 @@ METRICS: dict[str, metrics.Metric] = {
     "further": ratio("further", "faulty"),
     "grounded_with_error_before": ratio("missed_before", "grounded_before"),
     "grounded_with_error_after": ratio("missed_after", "grounded_after"),
+    "corrections": ratio("corrections", "row"),
     "wrong_corrections": ratio("wrong_corrections", "corrections"),
-    "seconds": ratio("seconds", "row"),
+    "seconds": metrics.mean_seconds,
 }
 
 

@@ -57,7 +57,7 @@ def _plots(results: dict[str, Any]) -> Iterator[Figure]:
         if found["bound"]:
             axes.plot(found["bound"], "s--", label="bound, from the estimated ε, β and ξ")
         axes.set_xticks(range(len(found["mean_risk"])))
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.15 * axes.get_ylim()[1])
         axes.legend()
         yield figure
 

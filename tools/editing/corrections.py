@@ -62,10 +62,14 @@ def _exchanged_names(target: Target, evidence: Doc) -> Iterator[Change]:
 def _dropped_negation(target: Target, evidence: Doc) -> Iterator[Change]:
     """ "Does not open" takes its verb's form from the evidence."""
     denials = [match for match in _DENIAL.finditer(target.claim.statement) if target.is_marked(*match.span())]
-    if not target.contradicted or len(denials) != 1:
+    if not target.contradicted or target.judgement.doubt < FREE_WORDING_DOUBT or len(denials) != 1:
         return
     (denial,) = denials
     verb = next((token for token in target.doc if token.idx > denial.end()), None)
+    # Reversing a claim is only safe where the evidence speaks of the very thing that is denied.
+    denied = next((own for token in target.doc if token.idx > denial.end() and (own := terms(token.lemma_))), None)
+    if not denied or not denied <= terms(" ".join(word.lemma_ for word in evidence)):
+        return
     if not denial["helper"]:
         yield Change(*denial.span())
     elif verb is not None and (form := next((word for word in evidence if word.lemma_ == verb.lemma_), None)):
@@ -130,7 +134,7 @@ def _is_name_or_figure(text: str) -> bool:
 
 def _is_like_for_like(before: str, after: str, rest: set[str]) -> bool:
     """It doesn't drop content, run on, repeat the rest of the sentence, or put a figure for a word."""
-    if not re.search(r"\w", before + after) or (terms(before) and not terms(after)):
+    if not re.search(r"\w", after) or (terms(before) and not terms(after)):
         return False
     fresh = terms(after) - terms(before)
     old, new = find_quantities(before), find_quantities(after)
