@@ -28,7 +28,7 @@ class Example:
 
 def make_example(row: Labelled, index: SourceIndex, models: Models) -> Example | None:
     job = row.job
-    claims = [claim for claim in find_claims(job.draft or "", models.parser, question=job.question) if not claim.cause]
+    claims = [claim for claim in find_claims(row.draft, models.parser, question=job.question) if not claim.cause]
     if not claims or not index.passages:
         return None
     examined = examine(claims, route_claims(claims, index), index, models.parser, models.entailment)

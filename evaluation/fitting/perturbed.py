@@ -53,7 +53,7 @@ def perturb_rows(rows: Sequence[Labelled], parser: Parser, count: int, *, seed: 
 
 
 def _clean_sentence(row: Labelled, parser: Parser, random: Random) -> tuple[str, str]:
-    statements = [claim.statement for claim in find_claims(row.job.draft or "", parser)]
+    statements = [claim.statement for claim in find_claims(row.draft, parser)]
     return row.job.sources[0].text, random.choice(statements or [""])
 
 

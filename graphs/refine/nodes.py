@@ -45,12 +45,13 @@ def select(state: State, context: Context) -> Update:
     """Spends the round's budget, or says why there will be no round."""
     settings = context.bench.settings
     as_published = settings.repair == "rewrite"
+    text_is_untried = digest(state.text) not in state.tried
 
     def eligible(claim: int, fact: int) -> bool:
         judgement = state.judgements[claim]
         finding = judgement.findings[fact]
         if as_published:
-            return finding.verdict != "unchecked" and digest(state.text) not in state.tried
+            return finding.verdict != "unchecked" and text_is_untried
         sure = judgement.doubt >= context.scorer(state).edit_threshold
         return finding.flagged and sure and not finding.cause and digest(state.claims[claim].key) not in state.tried
 

@@ -22,7 +22,7 @@ def choose_blanks(target: Target) -> Iterator[Blanks]:
     if worst is None:
         yield from [_whole(target, judgement.marks)] if judgement.marks else []
         return
-    words = [word for word in judgement.words if target.is_marked(*word[:2]) and target.claim.locate(*word[:2])]
+    words = target.marked_words
     # "On ___" asks for a day, where "___" would take any words at all.
     prepositions = {token.idx for token in target.doc if token.pos_ == "ADP" and token.idx != worst.start}
     leading = prepositions - {word.end + 1 for word in words if word.doubt >= CORE_SHARE * worst.doubt}

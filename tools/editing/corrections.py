@@ -83,8 +83,10 @@ def _extent(token: Token) -> tuple[int, int]:
 def other_names(target: Target, evidence: Sequence[Doc]) -> Iterator[Proposal]:
     """For a contradicted name, each other name of its kind in the evidence."""
     worst = target.worst_word
-    for name in target.doc.ents if worst and target.contradicted else []:
-        if worst and name.label_ in _NAME_LABELS and name.start_char <= worst.start < name.end_char:
+    if worst is None or not target.contradicted:
+        return
+    for name in target.doc.ents:
+        if name.label_ in _NAME_LABELS and name.start_char <= worst.start < name.end_char:
             others = (other.text for doc in evidence for other in doc.ents if other.label_ == name.label_)
             unused = [other for other in dict.fromkeys(others) if not terms(other) & terms(target.claim.statement)]
             for other in unused[:MAX_NAMES]:
@@ -104,11 +106,11 @@ def written_corrections(
     ]
     rest = terms(apply_changes(statement, [Change(change.start, change.end, " ") for change in at_blanks]))
     days = sum(len(run.days) for run in find_days(statement))
+    sure = target.judgement.doubt >= FREE_WORDING_DOUBT or not target.judgement.words
     changes = []
     for change in at_blanks:
         before = statement[change.start : change.end]
         typed = all(map(_is_name_or_figure, (before, change.after)))
-        sure = target.judgement.doubt >= FREE_WORDING_DOUBT or not target.judgement.words
         # A small model can't line up several days with their hours.
         schedule = days > 1 and find_days(f"{before} {change.after}")
         trusted = (typed or (sure and _is_slight(before, change.after))) and not schedule

@@ -42,7 +42,10 @@ class Target:
         return any(finding.verdict == "contradicted" for finding in self.judgement.findings)
 
     @property
+    def marked_words(self) -> list[WordDoubt]:
+        """Those that are the draft's own. The paper's scorer judges no words."""
+        return [word for word in self.judgement.words if self.is_marked(*word[:2]) and self.claim.locate(*word[:2])]
+
+    @property
     def worst_word(self) -> WordDoubt | None:
-        """The most doubted of the marked words that are the draft's own. The paper's scorer judges no words."""
-        own = [word for word in self.judgement.words if self.is_marked(*word[:2]) and self.claim.locate(*word[:2])]
-        return max(own, key=lambda word: word.doubt, default=None)
+        return max(self.marked_words, key=lambda word: word.doubt, default=None)

@@ -14,7 +14,7 @@ def source_from_value(value: Any, name: str) -> Source:
         return Source(id=name, text=check_text(json.dumps(value, ensure_ascii=False, default=str), name), form="json")
     if not isinstance(value, str):
         raise InputError(f"{name} must be text or a JSON object or array, not {type(value).__name__}.")
-    return Source(id=name, text=check_text(value, name), form="json" if is_json(value) else "text")
+    return Source(id=name, text=check_text(value, name), form="json" if _is_json(value) else "text")
 
 
 def sources_from_passages(passages: Any) -> list[Source]:
@@ -43,7 +43,7 @@ def check_text(text: str, name: str) -> str:
     return text
 
 
-def is_json(text: str) -> bool:
+def _is_json(text: str) -> bool:
     try:
         return text.lstrip()[:1] in ("{", "[") and isinstance(json.loads(text), dict | list)
     except (ValueError, RecursionError):
