@@ -61,8 +61,7 @@ def next_move(
     call = model.call_tool(instruction_for("planner", INSTRUCTION), request, turns, tools, must=must, role="planner")
     try:
         if call.name == "decide":
-            # A small model may wrap its arguments as their schema does.
-            return Move(call=call, proposal=Proposal.model_validate(call.arguments.get("properties", call.arguments)))
+            return Move(call=call, proposal=Proposal.model_validate(call.arguments))
     except ValidationError:
         raise ModelCallError(f"the planner's verdict can't be read: {json.dumps(call.arguments)}") from None
     if call.name != search.name or not isinstance(call.arguments.get("query"), str):

@@ -1,10 +1,11 @@
 """Repairs one flagged claim. The language model proposes; code splices, tests and decides."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..core.errors import ModelCallError, ReplyCutOffError
-from ..core.records import Span
+from ..core.records import Claim, Span
 from ..core.results import Edit, Evidence, Finding, Rejection
 from ..tools.editing.acceptance import Scored, refuse_scored, refuse_unscored
 from ..tools.editing.blanks import choose_blanks
@@ -24,42 +25,50 @@ from .viewer import sight_proposals
 SECOND_OPINION_DOUBT = 0.8
 
 
-@dataclass
-class Repairer:
-    """One round's work on a text."""
+class Repair(NamedTuple):
+    text: str
+    edits: list[Edit]
+    rejections: list[Rejection]
 
-    scored: Scored
-    rescore: Callable[[str], Scored]
+
+class _Withheld(NamedTuple):
+    """Why a kind of proposal was not made."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Repairer:
     index: SourceIndex
     gallery: Gallery
     models: Models
     round: int
     lookup: bool
-    edits: list[Edit] = field(default_factory=list)
-    rejections: list[Rejection] = field(default_factory=list)
 
-    def repair(self, number: int) -> bool:
-        """Applies the first proposal for a claim that passes the test, and says whether one did."""
-        claim, judgement = self.scored.claims[number], self.scored.judgements[number]
-        target = Target(self.scored.text, claim, self.models.parser.parse([claim.statement])[0], judgement)
+    def repair(self, before: Scored, number: int, rescore: Callable[[str], Scored]) -> Repair:
+        """Applies the first proposal for a claim that passes the test, if one does."""
+        claim = before.claims[number]
+        target = Target(before.text, claim, self.models.parser.parse([claim.statement])[0], before.judgements[number])
         seen: list[list[Change]] = []
-        for proposal in (with_answer_turned(each, target) for each in self._proposals(target, number)):
+        rejections: list[Rejection] = []
+        for proposal in self._proposals(target, before.claims, number):
+            if isinstance(proposal, _Withheld):
+                rejections.append(self._rejection(target, [], proposal.reason))
+                continue
+            proposal = with_answer_turned(proposal, target)
             if proposal.changes in seen:
                 continue
             seen.append(proposal.changes)
-            reason = refuse_unscored(proposal, target)
-            if not reason:
-                after = self.rescore(apply_changes(target.text, proposal.changes))
-                reason = refuse_scored(proposal, target, self.scored, after)
-                if not reason:
-                    self._accept(proposal, target, after)
-                    return True
-            self._reject(target, proposal.changes, reason)
+            if not (reason := refuse_unscored(proposal, target)):
+                after = rescore(apply_changes(target.text, proposal.changes))
+                if not (reason := refuse_scored(proposal, target, before, after)):
+                    return Repair(after.text, self._edits(proposal, target, before, after), rejections)
+            rejections.append(self._rejection(target, proposal.changes, reason))
             if reason == DISPUTE:
                 break
-        return False
+        return Repair(before.text, [], rejections)
 
-    def _proposals(self, target: Target, number: int) -> Iterator[Proposal]:
+    def _proposals(self, target: Target, claims: list[Claim], number: int) -> Iterator[Proposal | _Withheld]:
         """Corrections before removals. It is lazy, so the language model is loaded only if it is reached."""
         if target.judgement.sights:
             yield from sight_proposals(target, self.gallery, self.models)
@@ -67,13 +76,13 @@ class Repairer:
                 return
         closest = self.models.parser.parse([self.index.passages[at].text for at in target.judgement.passages[:2]])
         yield from exact_corrections(target, closest)
-        earlier = self.scored.claims[number - 1].statement if number else ""
+        earlier = claims[number - 1].statement if number else ""
         kept = False
         for blanks in choose_blanks(target) if target.judgement.passages else []:
             try:
                 reply = fill_blanks(target, blanks, earlier, self.index, self.models.language, lookup=self.lookup)
             except ModelCallError as error:
-                self._reject(target, [], str(error))
+                yield _Withheld(str(error))
                 # A model that rambled had no correction to give. One that failed might have had.
                 if isinstance(error, ReplyCutOffError):
                     continue
@@ -82,26 +91,24 @@ class Repairer:
             yield from written_corrections(target, blanks, reply, self.index)
         yield from other_names(target, closest)
         if kept and target.judgement.doubt < SECOND_OPINION_DOUBT:
-            self._reject(target, [], "the language model wrote the same words again from the source")
+            yield _Withheld("the language model wrote the same words again from the source")
         else:
-            yield from removals(target, self.scored.claims[number + 1 : number + 2], self.index)
+            yield from removals(target, claims[number + 1 : number + 2], self.index)
 
-    def _accept(self, proposal: Proposal, target: Target, after: Scored) -> None:
+    def _edits(self, proposal: Proposal, target: Target, before: Scored, after: Scored) -> list[Edit]:
         edits = as_edits(target.text, proposal.changes, round=self.round, action=proposal.action)
-        findings = (finding for _, judgement in after.not_in(self.scored) for finding in judgement.findings)
+        findings = (finding for _, judgement in after.not_in(before) for finding in judgement.findings)
         evidence = [each for finding in findings for each in finding.evidence]
-        for edit, change in zip(edits, sorted(proposal.changes), strict=True):
-            self.edits.append(edit.model_copy(update={"facts": _answered(change, target, evidence)}))
-        self.scored = after
+        return [
+            edit.model_copy(update={"facts": _answered(change, target, evidence)})
+            for edit, change in zip(edits, sorted(proposal.changes), strict=True)
+        ]
 
-    def _reject(self, target: Target, changes: list[Change], reason: str) -> None:
-        start, end = (
-            min([target.claim.start, *(c.start for c in changes)]),
-            max([target.claim.end, *(c.end for c in changes)]),
-        )
-        before = target.text[start:end]
+    def _rejection(self, target: Target, changes: list[Change], reason: str) -> Rejection:
+        start = min(each.start for each in (target.claim, *changes))
+        before = target.text[start : max(each.end for each in (target.claim, *changes))]
         after = apply_changes(before, [Change(c.start - start, c.end - start, c.after) for c in changes])
-        self.rejections.append(Rejection(round=self.round, before=before, after=after, reason=reason))
+        return Rejection(round=self.round, before=before, after=after, reason=reason)
 
 
 def _answered(change: Change, target: Target, evidence: list[Evidence]) -> list[Finding]:

@@ -96,6 +96,8 @@ def run(arguments: list[str]) -> int:
             raise
         usage = getattr(error, "format_message", None)
         message = usage() if usage else f"{type(error).__name__}: {first_line(error)} (FACTRACE_DEBUG=1 shows where)"
+        if "unexpected extra argument" in message and arguments[0] in ("check", "refine"):
+            message += f". Name each file: factrace {arguments[0]} --source A --source B --draft C"
     from .terminal import print_error
 
     print_error(message, as_json="--json" in arguments)

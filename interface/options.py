@@ -14,7 +14,8 @@ def _in(panel: str, text: str, *names: str) -> Any:
 
 
 Sources = Annotated[
-    list[Path] | None, _in("Input", "A document, table, image, recording or video. Repeat for more.", "--source")
+    list[Path] | None,
+    _in("Input", "A document, table, media file or folder. Repeat for more.", "--source"),
 ]
 Draft = Annotated[str | None, _in("Input", "The file to check, or - for standard input.")]
 Question = Annotated[str, _in("Input", "The question that the draft answers. It is never evidence.")]

@@ -11,7 +11,7 @@ from . import options
 from .batches import refuse_batch_options, run_rows
 
 if TYPE_CHECKING:
-    from ..core.records import Job
+    from ..core.records import Job, Source
     from ..core.settings import Settings
     from ..runs.runner import Kind
 
@@ -113,7 +113,7 @@ def _run(kind: "Kind", given: dict[str, Any]) -> int:
 
 def _read_job(kind: "Kind", given: dict[str, Any], settings: "Settings") -> "Job":
     from ..core.records import Job
-    from ..tools.media.files import check_size, decode, read_bytes, read_source
+    from ..tools.media.files import read_source
     from ..tools.media.inline import check_text
     from .terminal import note
 
@@ -129,19 +129,37 @@ def _read_job(kind: "Kind", given: dict[str, Any], settings: "Settings") -> "Job
         raise InputError(
             "Give either --draft or --prompt." if kind == "refine" else "Give --draft: a file, or - for standard input."
         )
-    sources = [read_source(path, settings) for path in dict.fromkeys(paths)]
-    if draft == "-":
+    draft = None if draft is None else _read_draft(draft, settings)
+    sources = {source.id: source for path in paths for source in _read_sources(path, draft, settings)}
+    prompt, question = prompt and check_text(prompt, "--prompt"), check_text(given["question"], "--question")
+    return Job(sources=list(sources.values()), draft=draft, prompt=prompt, question=question)
+
+
+def _read_draft(name: str, settings: "Settings") -> str:
+    from ..tools.media.files import check_size, decode, read_bytes
+
+    if name == "-":
         data = sys.stdin.buffer.read(settings.max_file_mb * 10**6 + 1)
         check_size(len(data), "Standard input", settings.max_file_mb)
-        draft = decode(data, "Standard input")
-    elif draft is not None:
-        if " " in draft and not os.path.exists(draft) and not Path(draft).suffix[1:].isalnum():  # noqa: PTH110
-            raise InputError("--draft takes a file. To give the text itself, pipe it in with --draft -.")
-        if Path(draft).suffix.lower() in (".pdf", ".docx"):
-            raise InputError(f"{draft}: a draft is edited in place, so it must be plain text or Markdown.")
-        draft = decode(read_bytes(Path(draft), max_mb=settings.max_file_mb), draft)
-    question = check_text(given["question"], "--question")
-    return Job(sources=sources, draft=draft, prompt=prompt and check_text(prompt, "--prompt"), question=question)
+        return decode(data, "Standard input")
+    if " " in name and not os.path.exists(name) and not Path(name).suffix[1:].isalnum():  # noqa: PTH110
+        raise InputError("--draft takes a file. To give the text itself, pipe it in with --draft -.")
+    if Path(name).suffix.lower() in (".pdf", ".docx"):
+        raise InputError(f"{name}: a draft is edited in place, so it must be plain text or Markdown.")
+    return decode(read_bytes(Path(name), max_mb=settings.max_file_mb), name)
+
+
+def _read_sources(path: Path, draft: str | None, settings: "Settings") -> "list[Source]":
+    from ..tools.media.files import read_source
+    from ..tools.media.folders import source_files
+
+    if not path.is_dir():
+        return [read_source(path, settings)]
+    # A draft that lies among its sources would support itself.
+    read = (read_source(file, settings) for file in source_files(path))
+    if not (sources := [source for source in read if draft is None or source.text.split() != draft.split()]):
+        raise InputError(f"The folder {path} has no file in it to hold the draft against.")
+    return sources
 
 
 def _run_batch(kind: "Kind", given: dict[str, Any], settings: "Settings") -> int:

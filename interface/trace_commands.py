@@ -18,13 +18,12 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Step through saved runs, and compare, fork, resume, export or delete them.")
 RunName = Annotated[str, Argument(help="A run's id, the start of one, or `last`.")]
-Status = Literal["grounded", "flagged", "unchecked", "done", "error", "running", "interrupted"]
 
 
 @app.command("list")
 def list_runs(
     kind: Annotated[Literal["check", "refine", "verify", "eval"] | None, Option(help="Only this kind.")] = None,
-    status: Annotated[Status | None, Option(help="Only this status.", metavar="STATUS")] = None,
+    status: Annotated[str | None, Option(help="Only this status or verdict.")] = None,
     since: Annotated[str | None, Option(help="Only from this day on, in UTC.")] = None,
     until: Annotated[str | None, Option(help="Only up to and including this day.")] = None,
     text: Annotated[str | None, Option("--text", "--search", help="Words of the draft, claim or source names.")] = None,
@@ -35,6 +34,8 @@ def list_runs(
     from ..storage import reading
     from . import terminal, trace_view
 
+    if status not in (None, *reading.STATUSES):
+        raise InputError(f"--status must be one of {', '.join(reading.STATUSES)}.")
     wanted = reading.Filter(kind, status, _moment(since, end=False), _moment(until, end=True), text)
     runs = reading.list_runs(_database(), wanted, limit=limit)
     if as_json:

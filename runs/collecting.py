@@ -18,6 +18,7 @@ from ..tools.corpus.web import Web
 from ..tools.corpus.whole_files import read_whole
 from ..tools.dating.written import DateOrder
 from ..tools.media.files import read_bytes, suffix_of
+from ..tools.media.folders import files_in
 from ..tools.media.inline import check_length
 from ..tools.media.records import RECORD_SUFFIXES, Columns
 from .corpora import open_corpora
@@ -74,15 +75,7 @@ class Collector:
             raise InputError(f"Can't read {place}: No such file or directory.")
         if not path.is_dir():
             return [path]
-        # A browser saves a page's frames and advertisements in NAME_files.
-        files = [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.is_file()
-            and not any(
-                part.startswith((".", "~$")) or part.endswith("_files") for part in file.relative_to(path).parts
-            )
-        ]
+        files = sorted(files_in(path))
         read = [file for file in files if suffix_of(file) in _READ_IN_FOLDERS]
         if not read:
             raise InputError(f"{place} has no HTML, Markdown, text, PDF, DOCX, JSON or CSV file in it.")
@@ -116,7 +109,7 @@ class Collector:
             self._store([document], whole=True)
 
     def _within_limit(self, document: Document) -> bool:
-        check_length(document.origin, document.text, self.settings.max_source_chars, "FACTRACE_MAX_SOURCE_CHARS")
+        check_length(document.origin, len(document.text), self.settings.max_source_chars, "FACTRACE_MAX_SOURCE_CHARS")
         return True
 
     def _store(self, documents: list[Document], *, whole: bool) -> None:

@@ -12,18 +12,13 @@ def check_job(job: Job, settings: Settings) -> None:
         raise InputError("Give either a draft or a prompt to write one from.")
     if job.prompt is not None and not job.prompt.strip():
         raise InputError("The prompt is empty.")
-    check_length("The draft", job.draft or "", settings.max_draft_chars, "FACTRACE_MAX_DRAFT_CHARS")
-    check_length(
-        "The question or prompt",
-        job.question + (job.prompt or ""),
-        settings.max_draft_chars,
-        "FACTRACE_MAX_DRAFT_CHARS",
-    )
+    for name, text in (("The draft", job.draft), ("The question or prompt", job.question + (job.prompt or ""))):
+        check_length(name, len(text or ""), settings.max_draft_chars, "FACTRACE_MAX_DRAFT_CHARS")
     for source in job.sources:
-        check_length(source.id, source.text, settings.max_source_chars, "FACTRACE_MAX_SOURCE_CHARS")
+        check_length(source.id, len(source.text), settings.max_source_chars, "FACTRACE_MAX_SOURCE_CHARS")
 
 
 def check_inquiry(inquiry: Inquiry, settings: Settings) -> None:
     if not any(map(str.isalnum, inquiry.claim)):
         raise InputError("The claim is empty.")
-    check_length("The claim", inquiry.claim, settings.max_claim_chars, "FACTRACE_MAX_CLAIM_CHARS")
+    check_length("The claim", len(inquiry.claim), settings.max_claim_chars, "FACTRACE_MAX_CLAIM_CHARS")

@@ -113,7 +113,7 @@ class Runner:
                     self.settings, self.models, search, self._model_plans, self.ledger.recorder(ticket)
                 ),
                 ticket,
-                texts=[inquiry.claim, str(inquiry.id or "")],
+                texts=[f"As of {inquiry.as_of}: {inquiry.claim}", str(inquiry.id or "")],
                 provenance=lambda: self.provenance("verify") | own,
                 blank=blank,
                 conclude=lambda values: verification_of(verify_state.State.model_validate(values), blank, gate),

@@ -2,19 +2,20 @@
 
 import time
 from itertools import groupby, islice, zip_longest
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
 from ..core.errors import UnknownRunError
 from ..core.records import Saved
+from ..core.verdicts import ClaimVerdict
 from .database import Database
 from .liveness import SILENCE, is_alive
 from .packing import unpack
 from .tables import Call, Checkpoint, Run, Write
 
-STATUSES = ("grounded", "flagged", "unchecked", "done", "error", "running", "interrupted")
+STATUSES = ("grounded", "flagged", "unchecked", "done", "error", "running", "interrupted", *get_args(ClaimVerdict))
 
 
 class Filter(NamedTuple):
@@ -42,7 +43,8 @@ def list_runs(database: Database, wanted: Filter = Filter(), *, limit: int | Non
         query = query.where(Run.kind == wanted.kind)
     if wanted.status:
         # A killed run is still stored as running.
-        query = query.where(col(Run.status).in_({wanted.status, wanted.status.replace("interrupted", "running")}))
+        stored = {wanted.status, wanted.status.replace("interrupted", "running")}
+        query = query.where(col(Run.status).in_(stored) | (Run.verdict == wanted.status))
     if wanted.since is not None:
         query = query.where(Run.started >= wanted.since)
     if wanted.before is not None:
@@ -52,7 +54,8 @@ def list_runs(database: Database, wanted: Filter = Filter(), *, limit: int | Non
         query = query.where(col(Run.words).contains(word, autoescape=True) | named)
     with database.session() as session:
         rows = session.exec(query.execution_options(yield_per=200))
-        found = (summary for run in rows if wanted.status in (None, (summary := _summary(session, run))["status"]))
+        summaries = (_summary(session, run) for run in rows)
+        found = (each for each in summaries if not wanted.status or wanted.status in (each["status"], each["verdict"]))
         return list(islice(found, skip, limit and skip + limit))
 
 

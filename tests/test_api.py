@@ -68,13 +68,14 @@ def test_at_the_deadline_accepted_edits_stand_and_nothing_passes_unread(zoo, mon
     late = refine(draft, zoo + " Owls nest there.", deadline=1e-6)
     assert (late.text, late.status, late.stop_reason) == (draft, "unchecked", "deadline")
 
-    accept = Repairer._accept
+    accept = Repairer.repair
 
     def accept_then_run_out(*given):
-        accept(*given)
+        repaired = accept(*given)
         monkeypatch.setattr("factrace.core.deadline.time", SimpleNamespace(monotonic=lambda: time.monotonic() + 1e4))
+        return repaired
 
-    monkeypatch.setattr(Repairer, "_accept", accept_then_run_out)
+    monkeypatch.setattr(Repairer, "repair", accept_then_run_out)
     cut = refine(draft, zoo, deadline=1000)
     assert cut.text == draft.replace("180", "140") and (cut.status, cut.stop_reason) == ("flagged", "deadline")
 

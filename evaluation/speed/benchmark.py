@@ -16,7 +16,7 @@ from ..blocks import Block, Table
 from ..experiment import Experiment, Results
 from . import ratios
 from .caller import Call
-from .drivers import Driver, Timing
+from .drivers import Driver, Timing, Watched
 from .workloads import SIZES, Workloads
 
 WARM_CALLS, CLIENTS = 4, 8
@@ -66,7 +66,8 @@ class Speed(Experiment):
 
     def batch(self) -> None:
         for rows in (BATCH_ROWS * size for size in self.sizes):
-            self._note("check --batch", f"{rows} rows", "command", self._run_batch(self.work.batch(rows)))
+            timing = self._run_batch(self.work.batch(rows)).timing()
+            self._note("check --batch", f"{rows} rows", "command", timing)
 
     def photos(self) -> None:
         photos = self._files(IMAGE_SUFFIXES)
@@ -109,16 +110,16 @@ class Speed(Experiment):
                 self._note(f"trace {name}", size, "HTTP", watched.timing())
 
     def load(self) -> None:
-        """Both start cold. The server then goes on to the full number of requests, to show its memory."""
+        """The same rows as a batch and as concurrent requests, both from a cold start."""
         rows = self.work.batch(REQUESTS * max(self.sizes) // max(SIZES))
-        first = len(rows) // 5
-        self.figures[f"check --batch, {first} rows a second"] = first / self._run_batch(rows[:first])["cold"]
-        with self._driver().serving() as (client, watched), ThreadPoolExecutor(CLIENTS) as clients:
-            for done, part in ((done, rows[done - first : done]) for done in range(first, len(rows) + 1, first)):
-                list(clients.map(lambda row: client.post("/api/check", json=row), part))
-                watched.mark()
-                self.figures[f"{CLIENTS} HTTP clients, {done} rows a second"] = done / watched.ends[-1]
-                self.figures[f"the server's peak MB after {done}"] = watched.timing()["peak_mb"]
+        batch = self._run_batch(rows)
+        with self._driver().serving() as (client, served), ThreadPoolExecutor(CLIENTS) as clients:
+            for _ in clients.map(lambda row: client.post("/api/check", json=row), rows):
+                served.mark()
+        for name, watched in (("check --batch", batch), (f"{CLIENTS} HTTP clients", served)):
+            self.figures[f"{name}, rows a second"] = len(rows) / watched.ends[-1]
+            for done in range(len(rows) // 5, len(rows) + 1, len(rows) // 5):
+                self.figures[f"{name}, peak MB after {done} rows"] = watched.peaks[done - 1]
 
     def inside(self) -> None:
         jobs = self.work.jobs[: 1 + 10 * max(self.sizes)]
@@ -147,9 +148,8 @@ class Speed(Experiment):
         for way, drive in (("command", Driver.by_command), ("Python", Driver.by_python), ("HTTP", Driver.by_http)):
             self._note(feature, size, way, drive(driver or self._driver(), calls))
 
-    def _run_batch(self, rows: list[dict[str, Any]]) -> Timing:
-        driver, batch = self._driver(), self.work.write("batch.jsonl", rows)
-        return driver.command("check", "--batch", batch, "--out", driver.home / "out.jsonl")
+    def _run_batch(self, rows: list[dict[str, Any]]) -> Watched:
+        return self._driver().batch(self.work.write("batch.jsonl", rows))
 
     def _note(self, feature: str, size: str, way: str, timing: Timing) -> None:
         self.lines.append({"feature": feature, "size": size, "through": way} | timing)

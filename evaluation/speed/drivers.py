@@ -37,14 +37,16 @@ class Watched:
     started: float
     peak: int = 0
     ends: list[float] = field(default_factory=list)
+    peaks: list[int] = field(default_factory=list)
 
     def mark(self) -> None:
         self.ends.append(time.perf_counter() - self.started)
+        self.peaks.append(round(self.peak / 1e6))
 
     def timing(self) -> Timing:
         first, *later = self.ends
         warm = (later[-1] - first) / len(later) if later else None
-        return Timing(cold=first, warm=warm, peak_mb=round(self.peak / 1e6))
+        return Timing(cold=first, warm=warm, peak_mb=self.peaks[-1])
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,17 @@ class Driver:
                 raise FactraceError(f"factrace {arguments[0]} failed: {output[-300:].strip()}")
             watched.mark()
         return watched.timing()
+
+    def batch(self, path: Path) -> Watched:
+        """Marked at each row."""
+        with self._start(*_COMMAND, "check", "--batch", path, "--out", self.home / "out.jsonl") as watched:
+            line = ""
+            for line in watched.process.stdout:
+                if line.startswith("Row "):
+                    watched.mark()
+            if watched.process.wait() not in (0, 1):
+                raise FactraceError(f"The batch failed: {line.strip()}")
+        return watched
 
     def by_command(self, calls: Sequence[Call]) -> Timing:
         """A command is always cold."""

@@ -29,7 +29,7 @@ from ...tools.scoring.scorer import Scorer
 from ..recording import OnCall
 from .state import DraftSide, State
 
-# Sources kept in memory, counted in passages: a few long documents, or a few thousand short ones.
+# Sources kept in memory, counted in passages: a few long documents, or a few hundred short ones.
 KEPT_PASSAGES = 60_000
 
 
@@ -39,7 +39,7 @@ class Workbench:
     def __init__(self, settings: Settings, models: Models, store: Store | None) -> None:
         self.settings, self.models, self.store = settings, models, store
         self._observed: LRUCache[str, Observation] = LRUCache(
-            KEPT_PASSAGES, lambda kept: min(len(kept.passages) + 10 + 100 * len(kept.frames), KEPT_PASSAGES)
+            KEPT_PASSAGES, lambda kept: min(len(kept.passages) + 200 + 100 * len(kept.frames), KEPT_PASSAGES)
         )
         self._indexes: LRUCache[str, SourceIndex] = LRUCache(
             KEPT_PASSAGES, lambda kept: min(len(kept.passages) + 400, KEPT_PASSAGES)

@@ -1,6 +1,6 @@
 """The graph's nodes. Each returns the part of the state that it changes."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from ...agents.repairer import Repairer, as_edits
 from ...agents.rewriter import rewrite_flagged
@@ -76,24 +76,29 @@ def repair(state: State, context: Context) -> Update:
     """Local edits, each tested before it is kept."""
     bench, scorer, text = context.bench, context.scorer(state), state.text or ""
 
+    @lru_cache(maxsize=16)
     def rescore(question: str, part: str) -> Scored:
         claims = context.claims(DraftSide(text=part, question=question, citable=state.citable))
         return Scored(part, claims, scorer.judge(claims))
 
-    helpers = context.index(state), context.gallery(state), bench.models, state.round, bench.settings.prompt_lookup
+    repairer = Repairer(
+        context.index(state), context.gallery(state), bench.models, state.round, bench.settings.prompt_lookup
+    )
     windows, edits, rejections, tried = Windows(text, state.claims), [], [], []
     for claim in (state.claims[number] for number in sorted({number for number, _ in state.selected})):
         if time_left() <= 0:
             break
         start, end = windows.around(claim, edits)
         read = partial(rescore, state.question * (start == 0))
-        repairer = Repairer(read(text[start:end]), read, *helpers)
-        now, number = repairer.scored, repairer.scored.find_flagged(claim)
-        if number is not None and not repairer.repair(number):
+        now = read(text[start:end])
+        if (number := now.find_flagged(claim)) is None:
+            continue
+        done = repairer.repair(now, number, read)
+        if not done.edits:
             tried += sorted({digest(claim.key), digest(now.claims[number].key)})
-        text = text[:start] + repairer.scored.text + text[end:]
-        edits += [edit.moved(start) for edit in repairer.edits]
-        rejections += repairer.rejections
+        text = text[:start] + done.text + text[end:]
+        edits += [edit.moved(start) for edit in done.edits]
+        rejections += done.rejections
     return {"text": text, "edits": edits, "rejections": rejections, "tried": tried}
 
 

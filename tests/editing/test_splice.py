@@ -26,6 +26,8 @@ def change(draft, old, new, parser):
         ("It sells tea and **cake**.", " and cake", "", "It sells tea."),
         ("It sells tea and [cake](http://a.b).", " and cake", "", "It sells tea."),
         ("It took 9 [2] days.", "9 days", "two weeks", "It took two weeks [2]."),
+        ("It sells tea [1] and cake [2][3].", " and cake", "", "It sells tea [1]."),
+        ("It sells tea and cake [2].", " and cake", "", "It sells tea [2]."),
         ("In May, the shop closed.", "In May, ", "", "The shop closed."),
         ("It runs `make all` daily.", "make all", "make", None),
         ("It is at https://a.org today.", "the link", "home", None),

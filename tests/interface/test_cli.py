@@ -45,6 +45,22 @@ def test_json_exit_status_and_the_saved_run(cli, monkeypatch):
     assert "hypothesis" in cli("trace show last --step 3")[1]
 
 
+def test_a_folder_gives_its_files_but_never_the_draft(cli):
+    Path("notes/.git").mkdir(parents=True)
+    Path("zoo.txt").rename("notes/zoo.txt")
+    Path("false.txt").rename("notes/summary.txt")
+    Path("notes/.git/index").write_bytes(b"\0")
+    status, out, _ = cli("check --source notes --draft notes/summary.txt --json")
+    sources = {each["source"] for fact in json.loads(out)["facts"] for each in fact["evidence"]}
+    assert (status, sources) == (1, {"notes/zoo.txt"})
+    Path("notes/zoo.txt").unlink()
+    assert "has no file in it" in cli("check --source notes --draft notes/summary.txt")[2]
+
+
+def test_files_without_their_options_get_a_hint(cli):
+    assert "--source A" in cli("check zoo.txt true.txt")[2]
+
+
 def test_max_flagged_lets_a_share_of_a_batch_pass(cli):
     rows = [{"draft": Path(name).read_text(), "sources": ["zoo.txt"]} for name in ("true.txt", "false.txt")]
     Path("in.jsonl").write_text("\n".join(map(json.dumps, rows)))

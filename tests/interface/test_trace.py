@@ -26,6 +26,13 @@ def test_list_filters(run, cli):
         assert [each["run_id"] for each in cli(f"trace list --json {options}")[1]] == expected
 
 
+def test_a_verify_run_is_listed_by_its_verdict_with_its_date(ask, cli):
+    ask("The bridge is open.", "2020-04-03", [{"text": "The bridge is closed.", "date": "2020-04-01"}])
+    assert "As of 2020-04-03: The bridge" in cli("trace list --status refuted")[1]
+    assert cli("trace list --status supported --json")[1] == []
+    assert "must be one of" in cli("trace list --status wrong")[2]
+
+
 def test_step_takes_its_commands_from_a_pipe(run, cli):
     run("refine", "It holds 180 animals.")
     _, out, notes = cli("trace step", stdin="p\nn\nn\np\n5\ng 3\n99\nwhat\nq\nn\n")

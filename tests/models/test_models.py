@@ -1,14 +1,19 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Qwen3Config, Qwen3ForCausalLM
 
 from factrace.core.calls import listening
+from factrace.core.deadline import time_left, within
 from factrace.core.errors import ModelCallError, ModelLoadError, ReplyCutOffError
 from factrace.core.settings import load_settings
 from factrace.tools.models.entailment import Entailment
 from factrace.tools.models.language import LocalModel
 from factrace.tools.models.loading import Weights
+from factrace.tools.models.passes import forward_pass
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -38,6 +43,32 @@ def test_the_fast_layers_give_the_stock_model_s_output(zoo):
         expected = [stock(**tokenizer(*pair, return_tensors="pt")).logits.softmax(-1)[0].numpy() for pair in pairs]
     found = [reading.probabilities for reading in Entailment(weights(name)).read(pairs)]
     np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_word_states_are_the_stock_model_s_whatever_is_read_beside_them(packed, zoo, monkeypatch):
+    name, pairs = load_settings().entailment_model, [("It rained.", "The ground is wet."), (zoo, "Dogs are banned.")]
+    if not packed:
+        monkeypatch.setattr("factrace.tools.models.kernels.can_pack", lambda _: False)
+    found = Entailment(weights(name)).read(pairs)
+    monkeypatch.setattr("factrace.tools.models.entailment.suits", lambda _: False)
+    for own, stock in zip(found, Entailment(weights(name)).read(pairs), strict=True):
+        np.testing.assert_allclose(own.states, stock.states, atol=0.02)
+        np.testing.assert_allclose(own.likeness, stock.likeness, atol=1e-3)
+
+
+def test_threads_run_their_passes_on_one_thread_with_their_own_context():
+    @forward_pass
+    def where():
+        return threading.get_ident(), torch.is_grad_enabled(), time_left() < 1000
+
+    def call(seconds):
+        with within(seconds):
+            return where()
+
+    with ThreadPoolExecutor(4) as threads:
+        places, gradients, hurried = zip(*threads.map(call, [None, 100] * 4), strict=True)
+    assert len(set(places)) == 1 and not any(gradients) and hurried == (False, True) * 4
 
 
 def test_a_pair_that_is_too_long_is_an_error_and_is_not_cut(models):

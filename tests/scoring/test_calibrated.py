@@ -87,6 +87,30 @@ def test_a_wrong_citation_is_flagged_and_not_edited(run):
     assert "b2" in result.facts[0].cause
 
 
+def test_a_citation_of_no_passage_is_flagged_beside_a_good_one(run):
+    result = run("refine", "Gift cards do not expire [1][3].", passages=["Gift cards never expire.", "We ship daily."])
+    assert (result.status, result.edits) == ("flagged", [])
+    assert result.facts[0].cause == "it cites 3, which is not among the passages"
+
+
+@pytest.mark.parametrize(
+    ("source", "draft", "dropped"),
+    [
+        ("Shipping costs are refunded only if the item is faulty.", "Shipping costs are refunded.", True),
+        ("Unless you cancel, the plan renews each month.", "The plan renews each month.", True),
+        ("Guests may bring dogs as long as they are leashed.", "Guests may bring dogs.", True),
+        ("Guests may bring dogs as long as they are leashed.", "Guests may bring leashed dogs.", False),
+        ("Guests may bring dogs as long as they are leashed.", "Guests may bring dogs. Dogs must be leashed.", False),
+        ("The shop opens daily, and it delivers only if you pay first.", "The shop opens daily.", False),
+        ("Adult snakes grow as long as six metres.", "Adult snakes grow.", False),
+    ],
+)
+def test_a_dropped_condition_is_flagged_and_not_edited(source, draft, dropped, run):
+    result = run("refine", draft, source)
+    assert any("condition" in (fact.cause or "") for fact in result.facts) == dropped
+    assert not dropped or (result.status, result.text) == ("flagged", draft)
+
+
 def test_an_empty_retrieval_supports_nothing(run):
     result = run("check", "Gift cards never expire. Refunds take a week.", passages=[])
     assert [fact.verdict for fact in result.facts] == ["unsupported", "unsupported"]

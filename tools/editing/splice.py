@@ -10,9 +10,8 @@ from ...core.records import Claim
 _WORDS = re.compile(r"\s*(?:\d+(?:[.,:]\d+)*|\w+(?:['’]\w+)?|\S|\Z)")
 # Past this many words, the commonest are not used as anchors, which keeps a diff from taking quadratic time.
 _LONG = 3000
-_MARKUP = re.compile(
-    r"(?P<citation>\s*(?:\[\^?[^\[\]]*\](?!\()|【[^】]*】|\([^()]*\d\)))|\*+|_+|~~|\[|\]\([^)]*\)|</?\w[^>]*>"
-)
+_CITATION = r"\s*(?:\[\^?[^\[\]]*\](?!\()|【[^】]*】|\([^()]*\d\))"
+_MARKUP = re.compile(rf"(?P<citation>{_CITATION})|\*+|_+|~~|\[|\]\([^)]*\)|</?\w[^>]*>")
 _LINE_PREFIX = re.compile(r"[ \t>]*(?:(?:[-*+•◦▪‣·]|#{1,6}|\(?\d{1,3}[.)]|\(?[a-z]\)|\[[ xX]\]|Step \d+[:.])[ \t]+)*")
 _BREAK = r"(?:\r\n|\r(?!\n)|\n)"
 
@@ -69,7 +68,17 @@ def place_change(text: str, claim: Claim, change: Change) -> Change | None:
     if place is None or sum(min(piece.end, end) - max(piece.start, start) for piece in pieces) < end - start:
         return None
     hidden = [match for a, b in pairwise(pieces) for match in _MARKUP.finditer(text, a.draft_end, b.draft_start)]
-    return _keep_markup(text, Change(place.start, place.end, after), hidden)
+    last = place.end if after else _past_own_citation(text, claim, place.start, place.end)
+    return _keep_markup(text, Change(place.start, last, after), hidden)
+
+
+def _past_own_citation(text: str, claim: Claim, start: int, end: int) -> int:
+    """Where the words before a removed clause have their citation, the one after the clause was the clause's alone."""
+    gaps = {(a.draft_end, b.draft_start) for a, b in pairwise(claim.pieces)}
+    cited = {gap for gap in gaps if re.fullmatch(f"(?:{_CITATION})+", text[slice(*gap)])}
+    if not any(last == start for _, last in cited):
+        return end
+    return next((last for first, last in cited if first == end), end)
 
 
 def _keep_markup(text: str, change: Change, hidden: list[re.Match[str]]) -> Change:

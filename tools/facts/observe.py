@@ -8,7 +8,7 @@ from ...core.deadline import check_deadline
 from ...core.records import Observation, Passage, Source, Triple
 from ..models.parser import Parser
 from .fields import read_fields
-from .language import foreign_language
+from .language import foreign_language, may_be_foreign
 from .markup import FIXED, Block, read_blocks, row_name
 from .scales import with_scales
 from .sentences import split_sentences
@@ -92,9 +92,12 @@ def _field_passages(source: Source, parser: Parser) -> Iterator[Passage]:
 def english_only(source: Source, observation: Observation) -> Observation:
     """The models would misjudge another language, so it is set aside, and the gap is named."""
     passages = observation.passages
+    total = max(1, sum(len(passage.text) for passage in passages))
+    if sum(len(passage.text) for passage in passages if may_be_foreign(passage.text)) <= MAX_FOREIGN_SHARE * total:
+        return observation
     codes = [foreign_language(passage.text) for passage in passages]
     foreign = [(len(passage.text), code) for passage, code in zip(passages, codes, strict=True) if code]
-    share = sum(length for length, _ in foreign) / max(1, sum(len(passage.text) for passage in passages))
+    share = sum(length for length, _ in foreign) / total
     if share <= MAX_FOREIGN_SHARE:
         return observation
     kept = [passage for passage, code in zip(passages, codes, strict=True) if not code and share < 0.5]

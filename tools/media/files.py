@@ -4,7 +4,6 @@ import gzip
 import hashlib
 import io
 import zlib
-from itertools import accumulate
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -51,7 +50,7 @@ def _check_suffix(name: str, suffix: str) -> None:
 def source_from_bytes(data: bytes, name: str, suffix: str, settings: Settings) -> Source:
     _check_suffix(name, suffix)
     if suffix == ".pdf" or data.startswith(b"%PDF-"):
-        source = _read_pdf(data, name)
+        source = _read_pdf(data, name, settings.max_source_chars)
     elif suffix == ".docx":
         source = Source(id=name, text=_docx_as_markdown(data, name, settings.max_file_mb))
     elif is_html(data, suffix):
@@ -59,8 +58,9 @@ def source_from_bytes(data: bytes, name: str, suffix: str, settings: Settings) -
     elif suffix == ".xlsx":
         source = source_from_value(read_workbook(data, name, settings.max_file_mb, every_sheet=True), name)
     else:
+        text = decode(data, name)
         # Before it is parsed, which takes many times its size.
-        check_length(name, text := decode(data, name), settings.max_source_chars, "FACTRACE_MAX_SOURCE_CHARS")
+        check_length(name, len(text), settings.max_source_chars, "FACTRACE_MAX_SOURCE_CHARS")
         source = _read_text(text, name, suffix)
     if not source.text.strip() and not source.scanned:
         raise InputError(f"{name} has no text in it.")
@@ -144,12 +144,13 @@ def _docx_as_markdown(data: bytes, name: str, max_mb: int) -> str:
     return _html_as_markdown(html, name)
 
 
-def _read_pdf(data: bytes, name: str) -> Source:
+def _read_pdf(data: bytes, name: str, max_chars: int) -> Source:
     import pypdfium2
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
     pages: list[str] = []
     scanned: list[int] = []
+    starts = [0]
     try:
         with pypdfium2.PdfDocument(data) as document:
             for number, page in enumerate(document, 1):
@@ -159,7 +160,9 @@ def _read_pdf(data: bytes, name: str) -> Source:
                 if len(text.split()) < 5 and any(True for _ in page.get_objects([FPDF_PAGEOBJ_IMAGE])):
                     scanned.append(number)
                 pages.append(f"{text}\n")
+                starts.append(starts[-1] + len(pages[-1]))
+                check_length(f"{name}, up to page {number},", starts[-1], max_chars, "FACTRACE_MAX_SOURCE_CHARS")
                 page.close()
     except pypdfium2.PdfiumError as error:
         raise InputError(f"{name} is not a readable PDF: {first_line(error)}") from None
-    return Source(id=name, text="".join(pages), page_starts=[0, *accumulate(map(len, pages[:-1]))], scanned=scanned)
+    return Source(id=name, text="".join(pages), page_starts=starts[:-1], scanned=scanned)

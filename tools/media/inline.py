@@ -76,11 +76,9 @@ def check_text(text: str, name: str) -> str:
     return text
 
 
-def check_length(name: str, text: str, limit: int, setting: str) -> None:
-    if len(text) > limit:
-        raise InputError(
-            f"{name} has {len(text):,} characters, over the limit of {limit:,}; raise {setting} to read it."
-        )
+def check_length(name: str, length: int, limit: int, setting: str) -> None:
+    if length > limit:
+        raise InputError(f"{name} has {length:,} characters, over the limit of {limit:,}; raise {setting} to read it.")
 
 
 def _is_json(text: str, name: str) -> bool:

@@ -7,6 +7,7 @@ import torch
 from transformers import DynamicCache
 
 from ...core.deadline import check_deadline
+from .passes import forward_pass
 
 GUESS_LENGTH = 12
 
@@ -30,7 +31,7 @@ class Decoder:
             self._past.crop(self._kept - len(self._seen))
             self._seen = self._seen[: self._kept]
 
-    @torch.inference_mode()
+    @forward_pass
     def decode(self, prompt: list[int], max_tokens: int, stop: str | None, lookup: bool) -> tuple[list[int], bool]:
         """A guessed token is kept only if it is the greedy choice, so lookup changes the speed and not the text."""
         tokens = list(prompt)
@@ -47,7 +48,7 @@ class Decoder:
                     break
         return tokens[len(prompt) :], False
 
-    @torch.inference_mode()
+    @forward_pass
     def logits(self, tokens: list[int], count: int = 1) -> torch.Tensor:
         """The scores of the next token at each of the last `count` places, reading only what the cache has not seen."""
         check_deadline()

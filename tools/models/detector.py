@@ -11,11 +11,13 @@ from ...core.errors import ModelCallError, first_line
 from ...core.records import Detection
 from ..media.pictures import Picture
 from .loading import Weights
+from .passes import forward_pass, on_model_thread
 
 FAINT = 0.1
 
 
 class Detector:
+    @on_model_thread
     def __init__(self, weights: Weights, cache: Cache | None = None) -> None:
         self.weights, self._cache = weights, cache
         self._processor: Any = weights.load(AutoImageProcessor.from_pretrained)
@@ -28,7 +30,7 @@ class Detector:
         key = digest("detector", self.weights.describe(), FAINT, picture.key)
         return [Detection(**each) for each in answer(key, self._cache, lambda: self._call(picture))]
 
-    @torch.inference_mode()
+    @forward_pass
     def _call(self, picture: Picture) -> ModelCall:
         started, device = time.perf_counter(), self.weights.device
         width, height = picture.size

@@ -15,15 +15,15 @@ from ...core.calls import Cache, ModelCall, digest, report_call
 from ...core.deadline import check_deadline, time_left
 from ...core.errors import DeadlineError, ModelCallError, ModelLoadError, first_line
 from .baton import Baton
-from .kernels import pack_linears, speed_up_deberta
+from .deberta import Deberta, Tokens, suits
+from .kernels import pack_linears
 from .loading import Weights
+from .passes import forward_pass, on_model_thread
 
 STATE_DEPTHS = (1 / 2, 2 / 3, 5 / 6, 1)
 LIKENESS_DEPTHS = (0, 1 / 4, 1 / 2)
-# Few distinct shapes keep the CPU's compiled kernels in use.
 PAD_TO = 16
-BATCH_TOKENS = {"cpu": 512}
-GPU_BATCH_TOKENS = 16_384
+CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 2048, 16_384
 Pair = tuple[str, str]
 """A premise and a hypothesis."""
 
@@ -51,6 +51,7 @@ class _Request:
 
 
 class Entailment:
+    @on_model_thread
     def __init__(self, weights: Weights, cache: Cache | None = None, baton: Baton | None = None) -> None:
         self._baton = baton or Baton()
         self._waiting: list[_Request] = []
@@ -64,8 +65,9 @@ class Entailment:
         self.fingerprint = digest(last_weight.detach().bfloat16().float().tolist())
         """Names the weights whatever they are called, so that a head is never read with the wrong ones."""
         self._model.to(weights.device).eval()
-        speed_up_deberta(self._model)
-        if layers := getattr(self._model.base_model, "encoder", None):
+        if suits(self._model):
+            self._model = Deberta(self._model)
+        elif layers := getattr(self._model.base_model, "encoder", None):
             pack_linears(layers)
 
     def read(self, pairs: Sequence[Pair], *, words: bool = True) -> list[Reading | ModelCallError]:
@@ -137,17 +139,35 @@ class Entailment:
         return readings
 
     def _batches(self, lengths: dict[Pair, int]) -> Iterator[list[Pair]]:
-        """Pairs of one padded length go together, so that no pair's padding depends on its neighbours."""
-        budget = BATCH_TOKENS.get(self.weights.device.type, GPU_BATCH_TOKENS)
-        by_width: dict[int, list[Pair]] = {}
-        for pair, length in lengths.items():
-            by_width.setdefault(-(-length // PAD_TO) * PAD_TO, []).append(pair)
-        for width, group in sorted(by_width.items()):
-            size = max(1, budget // width)
-            yield from (group[at : at + size] for at in range(0, len(group), size))
+        """No pair's padding depends on its neighbours: a stock model gets pairs of one padded length together."""
+        budget = CPU_BATCH_TOKENS if self.weights.device.type == "cpu" else GPU_BATCH_TOKENS
+        # A pass can't be stopped, so those under a deadline are short.
+        budget //= 1 if time_left() == math.inf else 4
+        batch: list[Pair] = []
+        tokens = last_width = 0
+        for pair in sorted(lengths, key=lengths.__getitem__):
+            width = -(-lengths[pair] // PAD_TO) * PAD_TO
+            if batch and (tokens + width > budget or (width != last_width and not isinstance(self._model, Deberta))):
+                yield batch
+                batch, tokens = [], 0
+            batch.append(pair)
+            tokens, last_width = tokens + width, width
+        yield batch
 
-    @torch.inference_mode()
+    @forward_pass
     def _forward(self, encodings: list[Any], words: bool) -> list[Reading]:
+        if isinstance(self._model, Deberta):
+            logits, layers = self._model([_as_tokens(encoding, words) for encoding in encodings])
+        else:
+            logits, layers = self._forward_padded(encodings, words)
+        probabilities = logits.float().softmax(-1).cpu().numpy() @ self._labels
+        if not np.isfinite(probabilities).all():
+            raise RuntimeError("its output is not a number")
+        if not words:
+            return [Reading(row, np.zeros(0), np.zeros(0), np.zeros(0)) for row in probabilities]
+        return [_read_words(*each) for each in zip(probabilities, encodings, layers, strict=True)]
+
+    def _forward_padded(self, encodings: list[Any], words: bool) -> tuple[torch.Tensor, list[list[torch.Tensor]]]:
         names = self._tokenizer.model_input_names
         inputs = self._tokenizer.pad(
             [{name: encoding[name] for name in names if name in encoding} for encoding in encodings],
@@ -156,16 +176,13 @@ class Entailment:
             return_tensors="pt",
         ).to(self.weights.device)
         output = self._model(**inputs, output_hidden_states=words)
-        probabilities = output.logits.float().softmax(-1).cpu().numpy() @ self._labels
-        if not np.isfinite(probabilities).all():
-            raise RuntimeError("its output is not a number")
-        if not words:
-            return [Reading(row, np.zeros(0), np.zeros(0), np.zeros(0)) for row in probabilities]
-        layers = output.get("hidden_states") or output["encoder_hidden_states"]
-        return [
-            _read_words(probabilities[row], encoding, [layer[row] for layer in layers])
-            for row, encoding in enumerate(encodings)
-        ]
+        layers = (output.get("hidden_states") or output["encoder_hidden_states"]) if words else []
+        return output.logits, [[layer[row] for layer in layers] for row in range(len(encodings))]
+
+
+def _as_tokens(encoding: Any, words: bool) -> Tokens:
+    sides = encoding.sequence_ids()
+    return Tokens(encoding["input_ids"], read_from=sides.index(1) if words and 1 in sides else len(sides))
 
 
 def _read_words(probabilities: np.ndarray, encoding: Any, layers: list[torch.Tensor]) -> Reading:

@@ -13,6 +13,7 @@ from ...core.errors import ModelCallError, first_line
 from ..media.recordings import RATE
 from .kernels import pack_linears
 from .loading import Weights
+from .passes import forward_pass, on_model_thread
 
 WINDOW = 28
 """Seconds. Whisper hears 30 at a time."""
@@ -24,6 +25,7 @@ AUDIBLE = 0.2
 
 
 class SpeechModel:
+    @on_model_thread
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
         self._processor: Any = weights.load(AutoProcessor.from_pretrained)
@@ -47,7 +49,7 @@ class SpeechModel:
     def transcribe(self, samples: np.ndarray, about: str) -> list[tuple[float, float, str]]:
         """Segments with their times, in the language that is spoken."""
 
-        @torch.inference_mode()
+        @forward_pass
         def make_call() -> ModelCall:
             started = time.perf_counter()
             found: dict[str, Any] = {}
@@ -98,13 +100,14 @@ def _louder(samples: np.ndarray) -> np.ndarray:
 
 
 class SoundModel:
+    @on_model_thread
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
         self._extractor: Any = weights.load(AutoFeatureExtractor.from_pretrained)
         self._model: Any = weights.load(AutoModelForAudioClassification.from_pretrained, dtype=weights.dtype)
         self._model.to(weights.device).eval()
 
-    @torch.inference_mode()
+    @forward_pass
     def classify(self, samples: np.ndarray, about: str) -> dict[str, float]:
         """The sounds that it hears, surest first. Several can sound at once, so each has its own sigmoid."""
         started = time.perf_counter()

@@ -13,6 +13,7 @@ from . import tool_calls
 from .decoding import Decoder, defuse
 from .kernels import pack_linears
 from .loading import Weights
+from .passes import on_model_thread
 from .served import ServedModel
 from .server import Item, Value
 from .tool_calls import Message, ToolCall, ToolTurn
@@ -37,6 +38,7 @@ def load_causal(weights: Weights) -> tuple[Any, int]:
 
 
 class LocalModel:
+    @on_model_thread
     def __init__(self, weights: Weights, cache: Cache | None = None) -> None:
         self.weights = weights
         self.cache = cache

@@ -43,9 +43,12 @@ def opening(tools: Sequence[dict[str, Any]], must: str | None) -> str:
 def read_call(reply: str) -> ToolCall:
     """What was cut off, or follows the call, is ignored."""
     try:
-        return ToolCall.model_validate(from_json(reply, allow_partial="trailing-strings"))
+        call = ToolCall.model_validate(from_json(reply, allow_partial="trailing-strings"))
     except ValueError:
         raise ModelCallError(f"the language model's reply is not a tool call: {reply[:200]}") from None
+    # A small model may wrap its arguments as their schema does.
+    wrapped = call.arguments.get("properties")
+    return ToolCall(name=call.name, arguments=wrapped) if isinstance(wrapped, dict) else call
 
 
 def native_messages(instruction: str, request: str, turns: Sequence[ToolTurn]) -> list[dict[str, Any]]:

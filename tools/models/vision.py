@@ -14,6 +14,7 @@ from ..media.pictures import open_frame
 from .decoding import Decoder, defuse, first_tokens
 from .kernels import pack_linears
 from .loading import Weights
+from .passes import on_model_thread
 
 KEPT_PICTURES = 16
 _QUESTION = "\ue000"
@@ -27,6 +28,7 @@ class _Viewing(NamedTuple):
 
 
 class VisionModel:
+    @on_model_thread
     def __init__(self, weights: Weights, cache: Cache | None = None) -> None:
         self.weights, self._cache = weights, cache
         self._processor: Any = weights.load(AutoProcessor.from_pretrained)
@@ -64,6 +66,7 @@ class VisionModel:
     def _ask(self, frame: Frame, text: str, opening: str, role: str, how: Any, work: Callable[..., Any]) -> Any:
         picture = digest(frame.jpeg)
 
+        @on_model_thread
         def make_call() -> ModelCall:
             started = time.perf_counter()
             found: dict[str, Any] = {}

@@ -12,12 +12,13 @@ from ..evidence.index import SourceIndex
 from ..evidence.routing import Route
 from ..facts.terms import terms
 from ..models.pool import Models
+from .conditions import find_dropped_condition
 from .disputes import find_dispute
 from .exact import is_near_copy
 from .examine import Examination, examine, route_claims
 from .features import within
 from .head import Head
-from .scorer import risk, settle_gaps, unchecked, uniform_findings, without_evidence
+from .scorer import flag_with_cause, risk, settle_gaps, unchecked, uniform_findings, without_evidence
 
 # Within a flagged claim, a word is marked if its doubt is this share of the worst word's.
 MARK_SHARE = 0.3
@@ -46,7 +47,10 @@ class CalibratedScorer:
                 self._judged[claim.key] = settle_gaps(claim, judgement, self._index.gap)
         except ModelCallError as error:
             self._judged |= {claim.key: unchecked(claim, str(error)) for claim in readable}
-        return [self._judged[claim.key] for claim in claims]
+        return [
+            find_dropped_condition(claim, claims[max(0, at - 2) : at + 3], self._judged[claim.key], self._index)
+            for at, claim in enumerate(claims)
+        ]
 
     def _judge_with_citations(self, claims: list[Claim]) -> list[Judgement]:
         """A claim is held to the passages that it cites. If only others support it, the citation is what is wrong."""
@@ -62,6 +66,11 @@ class CalibratedScorer:
                 judgements[at] = _miscited(claims[at], judgements[at], wider, exists=bool(limits[at]))
             elif not limits[at]:
                 judgements[at] = wider
+        for at, claim in enumerate(claims if numbers else []):
+            absent = [id_ for id_ in claim.cites if id_ not in numbers]
+            if absent and all(finding.verdict == "supported" for finding in judgements[at].findings):
+                cause = f"it cites {', '.join(absent)}, which is not among the passages"
+                judgements[at] = flag_with_cause(claim, judgements[at], cause)
         return judgements
 
     def _judge(self, claims: list[Claim], limits: Sequence[list[int] | None]) -> list[Judgement]:
@@ -93,7 +102,7 @@ class CalibratedScorer:
     def _read(self, claim: Claim, examination: Examination) -> Judgement:
         offsets = examination.words.offsets
         doubt, doubts = self._head.doubts(examination.words)
-        if (clashes := examination.words_with("unit_clash")).any():
+        if (clashes := examination.words_with("figure_clash")).any():
             doubt, doubts = max(doubt, CERTAIN), np.where(clashes, CERTAIN, doubts)
         # The head leans on new words, and "only" or "before" is none.
         if examination.contradiction >= FLAT_CONTRADICTION and is_near_copy(
@@ -156,7 +165,7 @@ class CalibratedScorer:
 
 def _opposition(examination: Examination, marked: np.ndarray) -> float:
     """How far a lack of support for the marked words is contradiction, rather than silence."""
-    if (marked & examination.words_with("unit_clash", "hours_differ", "field_differs", "quantity_has_rival")).any():
+    if (marked & examination.words_with("figure_clash", "hours_differ", "field_differs", "quantity_has_rival")).any():
         return CERTAIN
     # An empty field is unknown, however the entailment model reads the word "unknown".
     if (marked & examination.words_with("field_unknown", "field_unknown_denied")).any():

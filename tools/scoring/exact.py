@@ -31,7 +31,7 @@ OUTCOMES = (
     "quantity_absent",
     "spelled_quantity_absent",
     "quantity_has_rival",
-    "unit_clash",
+    "figure_clash",  # The same figure, in another unit or with the opposite bound.
     "hours_agree",
     "hours_differ",
     "field_agrees",
@@ -69,7 +69,7 @@ def _quantities(statement: str, route: Route, index: SourceIndex) -> Iterator[Co
             and len(bounds) == 1
             and is_near_copy(statement, route, index)
         ):
-            yield Comparison(*span, "unit_clash")
+            yield Comparison(*span, "figure_clash")
         if any(map(quantity.is_stated_by, best)):
             yield Comparison(*span, "quantity_in_best")
             continue
@@ -80,7 +80,7 @@ def _quantities(statement: str, route: Route, index: SourceIndex) -> Iterator[Co
         else:
             yield Comparison(*span, "spelled_quantity_absent" if quantity.spelled else "quantity_absent")
             if any(map(quantity.clashes_in_unit, routed)):
-                yield Comparison(*span, "unit_clash")
+                yield Comparison(*span, "figure_clash")
         if any(other.kind == quantity.kind and not any(mine.is_stated_by(other) for mine in claimed) for other in best):
             yield Comparison(*span, "quantity_has_rival")
 

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from ...core.errors import ModelLoadError, first_line
 from ...core.records import Record
 from ..models.loading import has_native_bfloat16
+from ..models.passes import forward_pass, on_model_thread
 from .features import LIKENESS_CUES, Words
 
 SHIPPED = Path(str(files(f"{__package__}.heads")))
@@ -93,7 +94,7 @@ class Head(nn.Module):
         words = self.to_word(hidden)[..., 0]
         return words, self.to_claim(_pool(hidden, claim_of))[..., 0] + highest(words, claim_of)
 
-    @torch.inference_mode()
+    @forward_pass
     def doubts(self, words: Words) -> tuple[float, np.ndarray]:
         word_logits, claim_logits = self(Batch.of([words]))
         doubt = torch.sigmoid(self.card.slope * claim_logits.mean() + self.card.intercept)
@@ -133,6 +134,7 @@ def _neighbours(hidden: Tensor, claim_of: Tensor) -> Tensor:
     return total / 4
 
 
+@on_model_thread
 def load_head(path: Path) -> Head:
     try:
         with safe_open(path, "pt") as saved:

@@ -8,6 +8,7 @@ import numpy as np
 from ...core.records import Claim
 from ...core.results import Finding, Judgement
 
+CAUSED_DOUBT = 0.75
 Score = TypeVar("Score", float, np.ndarray)
 
 
@@ -42,6 +43,15 @@ def unchecked(claim: Claim, cause: str) -> Judgement:
 def without_evidence(claim: Claim) -> Judgement:
     findings = uniform_findings(claim, support=0, conflict=0, risk=1, verdict="unsupported")
     return Judgement(findings=findings, doubt=1, marks=[(0, len(claim.statement))])
+
+
+def flag_with_cause(claim: Claim, judgement: Judgement, cause: str) -> Judgement:
+    """For a fault that a person must settle: a fact with a cause is never edited."""
+    update = {"verdict": "unsupported", "cause": cause, "support": 1 - CAUSED_DOUBT, "risk": CAUSED_DOUBT}
+    findings = [finding.model_copy(update=update) for finding in judgement.findings]
+    return judgement.model_copy(
+        update={"findings": findings, "doubt": CAUSED_DOUBT, "marks": [(0, len(claim.statement))]}
+    )
 
 
 def settle_gaps(claim: Claim, judgement: Judgement, gap: str | None) -> Judgement:
