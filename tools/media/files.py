@@ -13,7 +13,7 @@ from ...core.records import Source
 from ...core.settings import Settings
 from .inline import check_length, check_text, parse_json, source_from_value
 from .probing import MEDIA_SUFFIXES, probe_media
-from .spreadsheet import check_unpacked, read_workbook
+from .spreadsheet import check_unpacked, read_sheets
 
 # Tried in order, after any byte-order mark. A statistical guess misreads short UTF-8 text, which would corrupt a draft.
 _ENCODINGS = ["utf-8", "windows-1252"]
@@ -56,7 +56,8 @@ def source_from_bytes(data: bytes, name: str, suffix: str, settings: Settings) -
     elif is_html(data, suffix):
         source = Source(id=name, text=_html_as_markdown(decode(check_tags(data, name), name), name))
     elif suffix == ".xlsx":
-        source = source_from_value(read_workbook(data, name, settings.max_file_mb, every_sheet=True), name)
+        sheets = read_sheets(data, name, settings.max_file_mb).values()
+        source = source_from_value([row for rows in sheets for row in rows], name)
     else:
         text = decode(data, name)
         # Before it is parsed, which takes many times its size.

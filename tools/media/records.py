@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from ...core.errors import InputError, first_line
 from .files import decode, read_bytes, suffix_of
 from .inline import parse_json
-from .spreadsheet import read_table, read_workbook
+from .spreadsheet import read_sheets, read_table
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx")
+_MAIN_COLUMNS = frozenset({"draft", "claim", "text"})
 Columns = tuple[tuple[str, str], ...]
 """Pairs of one of our names and the file's own name for it."""
 
@@ -59,7 +60,7 @@ def read_rows(path: Path, *, max_mb: int, columns: Columns = ()) -> Iterator[Row
     if suffix in (".csv", ".tsv", ".xlsx"):
         data = read_bytes(path, max_mb=max_mb)
         table = (
-            read_workbook(data, str(path), max_mb)
+            _sheet_of_records(data, str(path), max_mb, columns)
             if suffix == ".xlsx"
             else read_table(decode(data, str(path)), titles=False)
         )
@@ -81,6 +82,16 @@ def read_records(path: Path, *, max_mb: int, columns: Columns = ()) -> Iterator[
             yield row.place, row.fields()
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+
+
+def _sheet_of_records(data: bytes, name: str, max_mb: int, columns: Columns) -> list[dict[str, str]]:
+    """A sheet of notes beside it has none of the columns that records need."""
+    sheets = read_sheets(data, name, max_mb, titles=False)
+    needed = {plain_name(theirs) for _, theirs in columns} or _MAIN_COLUMNS
+    fitting = {title: rows for title, rows in sheets.items() if needed & set(map(plain_name, rows[0]))} or sheets
+    if len(fitting) > 1:
+        raise InputError(f"{name} has rows on several sheets ({', '.join(fitting)}); save the one to use by itself.")
+    return next(iter(fitting.values()), [])
 
 
 def _array(path: Path, max_mb: int) -> list[Mapping[str, Any]] | None:

@@ -24,8 +24,8 @@ def read_table(text: str, *, titles: bool = True) -> list[dict[str, str]]:
     return _records(rows, titles=titles)
 
 
-def read_workbook(data: bytes, name: str, max_mb: int, *, every_sheet: bool = False) -> list[dict[str, str]]:
-    """The rows of the one sheet that has any, or of `every_sheet`. Formulas give their saved values."""
+def read_sheets(data: bytes, name: str, max_mb: int, *, titles: bool = True) -> dict[str, list[dict[str, str]]]:
+    """The rows of each visible sheet that has any. Formulas give their saved values."""
     import openpyxl
 
     try:
@@ -35,15 +35,12 @@ def read_workbook(data: bytes, name: str, max_mb: int, *, every_sheet: bool = Fa
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # pyright: ignore[reportAttributeAccessIssue]
             rows = [list(map(_cell_text, row)) for row in sheet.iter_rows()]
-            sheets[sheet.title] = _records(rows, titles=every_sheet)
+            sheets[sheet.title] = _records(rows, titles=titles)
     except InputError:
         raise
     except Exception as error:  # A damaged file fails in zipfile, expat or openpyxl, each with its own types.
         raise InputError(f"{name} is not a readable xlsx file: {first_line(error)}.") from None
-    filled = [title for title, rows in sheets.items() if rows]
-    if len(filled) > 1 and not every_sheet:
-        raise InputError(f"{name} has rows on several sheets ({', '.join(filled)}); save the one to use by itself.")
-    return [row for rows in sheets.values() for row in rows]
+    return {title: rows for title, rows in sheets.items() if rows}
 
 
 def check_unpacked(data: bytes, name: str, max_mb: int) -> None:
