@@ -182,7 +182,7 @@ class Chair(Experiment):
             return error.partial[: error.partial.rfind(".") + 1] or error.partial
 
     def _lemmas(self, text: str) -> list[str]:
-        (doc,) = self.runner.models.parser.stream([text.lower()])
+        (doc,) = self.runner.models.parser.stream([text.lower()], whole=True)
         return [token.lemma_ if token.tag_ in ("NNS", "NNPS") else token.text for token in doc if token.is_alpha]
 
     def _estimate(self, rows: list[dict[str, Any]], metrics: dict[str, Metric], numbers: list[int]) -> dict[str, Any]:

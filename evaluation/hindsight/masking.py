@@ -82,7 +82,7 @@ class Masking(Study):
 
     def mask(self) -> Results:
         cases = self.sample(self.cases, self.limit)
-        docs = self.runner.models.parser.stream((case.claim for case in cases), entities=True)
+        docs = self.runner.models.parser.stream((case.claim for case in cases), whole=True)
         self.masked = [(case, mask_entities(doc)) for case, doc in zip(cases, docs, strict=True) if doc.ents]
         self.dropped["claims with no entity"] += len(cases) - len(self.masked)
         return {}

@@ -55,9 +55,9 @@ class ClockedParser(Parser):
         super().__init__(lambda _: None)
         self._clock = clock
 
-    def stream(self, sentences: Iterable[str], *, entities: bool = False) -> Iterator[Doc]:
+    def stream(self, sentences: Iterable[str], *, whole: bool = False) -> Iterator[Doc]:
         self._clock.enter()
-        docs = list(super().stream(sentences, entities=entities))
+        docs = list(super().stream(sentences, whole=whole))
         self._clock.leave()
         return iter(docs)
 

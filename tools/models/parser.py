@@ -5,12 +5,15 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import spacy
 from cachetools import LRUCache
 from platformdirs import user_cache_path
 from spacy.tokens import Doc
 from tenacity import retry, stop_after_attempt, wait_exponential
+from thinc.api import NumpyOps
+from threadpoolctl import ThreadpoolController
 
 from ...core.errors import ModelLoadError, first_line
 
@@ -18,9 +21,25 @@ PIPELINE = "en_core_web_sm"
 VERSION = "3.8.0"
 
 
+class _NumpyProducts(NumpyOps):
+    """NumPy's BLAS is faster than spaCy's own. It gets one thread, since its idle ones would spin against torch's."""
+
+    def __init__(self) -> None:
+        super().__init__(use_blis=False)
+        self._blas = ThreadpoolController().select(user_api="blas")
+
+    def gemm(self, *arguments: Any, **options: Any) -> Any:
+        with self._blas.limit(limits=1):
+            return super().gemm(*arguments, **options)
+
+
 class Parser:
     def __init__(self, notify: Callable[[str], None]) -> None:
         self._nlp = spacy.load(PIPELINE if spacy.util.is_package(PIPELINE) else _fetch(notify))
+        products = _NumpyProducts()
+        for _, component in self._nlp.pipeline:
+            for layer in model.walk() if (model := getattr(component, "model", None)) else ():
+                layer.ops = products
         self._parsed: LRUCache[str, Doc] = LRUCache(maxsize=6000)
         self.version: str = self._nlp.meta["version"]
 
@@ -31,13 +50,14 @@ class Parser:
         """Parse a draft's sentences. They come back each round, so their parses are kept."""
         known = {sentence: self._parsed[sentence] for sentence in sentences if sentence in self._parsed}
         new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in known]
-        known.update(zip(new, self.stream(new, entities=True), strict=True))
+        known.update(zip(new, self.stream(new, whole=True), strict=True))
         self._parsed.update(known)
         return [known[sentence] for sentence in sentences]
 
-    def stream(self, sentences: Iterable[str], *, entities: bool = False) -> Iterator[Doc]:
-        """Parse each text as one sentence, keeping nothing."""
-        return self._nlp.pipe(map(self._one_sentence, sentences), disable=[] if entities else ["ner"], batch_size=128)
+    def stream(self, sentences: Iterable[str], *, whole: bool = False) -> Iterator[Doc]:
+        """Parse each text as one sentence, keeping nothing. Only a `whole` parse has entities and lemmas."""
+        skipped = [] if whole else ["ner", "lemmatizer"]
+        return self._nlp.pipe(map(self._one_sentence, sentences), disable=skipped, batch_size=128)
 
     def _one_sentence(self, text: str) -> Doc:
         doc = self.tokenize(text)

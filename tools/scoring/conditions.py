@@ -41,4 +41,4 @@ def find_dropped_condition(
     if not condition or condition & said or shared < max(2, FROM_SENTENCE * len(own), OF_SENTENCE * len(governed)):
         return judgement
     cause = f"it leaves out the source's condition, “{found[0].strip()}”"
-    return flag_with_cause(claim, judgement, cause)
+    return flag_with_cause(claim, judgement, cause, evidence=[index.evidence(judgement.passages[0])])

@@ -45,10 +45,10 @@ def without_evidence(claim: Claim) -> Judgement:
     return Judgement(findings=findings, doubt=1, marks=[(0, len(claim.statement))])
 
 
-def flag_with_cause(claim: Claim, judgement: Judgement, cause: str) -> Judgement:
+def flag_with_cause(claim: Claim, judgement: Judgement, cause: str, **fields: Any) -> Judgement:
     """For a fault that a person must settle: a fact with a cause is never edited."""
     update = {"verdict": "unsupported", "cause": cause, "support": 1 - CAUSED_DOUBT, "risk": CAUSED_DOUBT}
-    findings = [finding.model_copy(update=update) for finding in judgement.findings]
+    findings = [finding.model_copy(update=update | fields) for finding in judgement.findings]
     return judgement.model_copy(
         update={"findings": findings, "doubt": CAUSED_DOUBT, "marks": [(0, len(claim.statement))]}
     )
