@@ -1,5 +1,7 @@
 """`serve`."""
 
+import ctypes
+import platform
 import socket
 import threading
 from typing import Annotated, Any
@@ -10,6 +12,7 @@ from ..core.errors import FactraceError, InputError
 from . import options
 
 MIN_TOKEN_LENGTH = 16
+_M_ARENA_MAX = -8
 
 
 def serve(
@@ -32,6 +35,7 @@ def serve(
     from . import terminal
     from .web.app import create_app
 
+    _share_one_heap()
     app = create_app(settings)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -63,3 +67,9 @@ def _load(site: Any, server: Any, failures: list[FactraceError]) -> None:
     except FactraceError as error:
         failures.append(error)
         server.should_exit = True
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, which hold on to memory and are slow to grow and shrink."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -112,10 +112,10 @@ class Speed(Experiment):
     def load(self) -> None:
         """The same rows as a batch and as concurrent requests, both from a cold start."""
         rows = self.work.batch(REQUESTS * max(self.sizes) // max(SIZES))
-        batch = self._run_batch(rows)
         with self._driver().serving() as (client, served), ThreadPoolExecutor(CLIENTS) as clients:
-            for _ in clients.map(lambda row: client.post("/api/check", json=row), rows):
-                served.mark()
+            replies = clients.map(lambda row: (client.post("/api/check", json=row), served.mark()), rows)
+            batch = self._run_batch(rows, beside=served)
+            list(replies)
         for name, watched in (("check --batch", batch), (f"{CLIENTS} HTTP clients", served)):
             self.figures[f"{name}, rows a second"] = len(rows) / watched.ends[-1]
             for done in range(len(rows) // 5, len(rows) + 1, len(rows) // 5):
@@ -148,8 +148,8 @@ class Speed(Experiment):
         for way, drive in (("command", Driver.by_command), ("Python", Driver.by_python), ("HTTP", Driver.by_http)):
             self._note(feature, size, way, drive(driver or self._driver(), calls))
 
-    def _run_batch(self, rows: list[dict[str, Any]]) -> Watched:
-        return self._driver().batch(self.work.write("batch.jsonl", rows))
+    def _run_batch(self, rows: list[dict[str, Any]], beside: Watched | None = None) -> Watched:
+        return self._driver().batch(self.work.write("batch.jsonl", rows), beside)
 
     def _note(self, feature: str, size: str, way: str, timing: Timing) -> None:
         self.lines.append({"feature": feature, "size": size, "through": way} | timing)

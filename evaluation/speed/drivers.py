@@ -1,5 +1,6 @@
 """Timing a new process of factrace, through the command line, Python or HTTP, with its peak memory."""
 
+import itertools
 import json
 import os
 import re
@@ -20,6 +21,7 @@ from ...core.errors import FactraceError
 from ...core.settings import Settings
 from .caller import Call
 
+TURN = 1.0
 _COMMAND = ("-m", "factrace.interface")
 
 
@@ -63,9 +65,10 @@ class Driver:
             watched.mark()
         return watched.timing()
 
-    def batch(self, path: Path) -> Watched:
-        """Marked at each row."""
-        with self._start(*_COMMAND, "check", "--batch", path, "--out", self.home / "out.jsonl") as watched:
+    def batch(self, path: Path, beside: Watched | None = None) -> Watched:
+        """Marked at each row. It takes turns with the process `beside` it."""
+        arguments = "check", "--batch", path, "--out", self.home / "out.jsonl"
+        with self._start(*_COMMAND, *arguments) as watched, _taking_turns([watched, beside] if beside else []):
             line = ""
             for line in watched.process.stdout:
                 if line.startswith("Row "):
@@ -140,6 +143,30 @@ class Driver:
             for name, value in own.items()
             if value is not None
         }
+
+
+@contextmanager
+def _taking_turns(processes: Sequence[Watched]) -> Iterator[None]:
+    """A shared machine's speed drifts by a tenth within minutes. In turns of a second, each meets the same drift."""
+    done = threading.Event()
+
+    def alternate() -> None:
+        for waiting in itertools.cycle(processes):
+            with suppress(psutil.NoSuchProcess):
+                waiting.process.suspend()
+                stopped = time.perf_counter()
+                done.wait(TURN)
+                waiting.started += time.perf_counter() - stopped
+                waiting.process.resume()
+            if done.is_set():
+                return
+
+    (thread := threading.Thread(target=alternate)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 def _watch_memory(watched: Watched) -> None:
