@@ -5,6 +5,7 @@ import mmap
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -70,7 +71,8 @@ def pack_linears(layers: nn.Module) -> None:
     if not can_pack(layers):
         return
     uses = Counter(parameter.data_ptr() for _, parameter in layers.named_parameters(remove_duplicate=False))
-    for block in [module for module in layers.modules() if type(module).__name__ == "BertIntermediate"]:
+    widening: list[Any] = [module for module in layers.modules() if type(module).__name__ == "BertIntermediate"]
+    for block in widening:
         if type(block.intermediate_act_fn).__name__ == "GELUActivation" and uses[block.dense.weight.data_ptr()] == 1:
             block.dense, block.intermediate_act_fn = fast_linear(block.dense, gelu=True), nn.Identity()
     for parent in [module for module in layers.modules() if type(module) is not nn.Linear]:
