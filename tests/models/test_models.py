@@ -4,14 +4,21 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer, Qwen3Config, Qwen3ForCausalLM
+from transformers import (
+    AutoModelForCausalLM,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    Qwen3Config,
+    Qwen3ForCausalLM,
+)
 
 from factrace.core.calls import listening
 from factrace.core.deadline import time_left, within
 from factrace.core.errors import ModelCallError, ModelLoadError, ReplyCutOffError
 from factrace.core.settings import load_settings
 from factrace.tools.models.entailment import Entailment
-from factrace.tools.models.language import LocalModel
+from factrace.tools.models.kernels import fast_linear
+from factrace.tools.models.language import LocalModel, load_causal
 from factrace.tools.models.loading import Weights
 from factrace.tools.models.passes import forward_pass
 
@@ -49,12 +56,29 @@ def test_the_fast_layers_give_the_stock_model_s_output(zoo):
 def test_word_states_are_the_stock_model_s_whatever_is_read_beside_them(packed, zoo, monkeypatch):
     name, pairs = load_settings().entailment_model, [("It rained.", "The ground is wet."), (zoo, "Dogs are banned.")]
     if not packed:
-        monkeypatch.setattr("factrace.tools.models.kernels.can_pack", lambda _: False)
+        monkeypatch.setattr("factrace.tools.models.kernels.can_pack", lambda *_: False)
     found = Entailment(weights(name)).read(pairs)
     monkeypatch.setattr("factrace.tools.models.entailment.suits", lambda _: False)
     for own, stock in zip(found, Entailment(weights(name)).read(pairs), strict=True):
         np.testing.assert_allclose(own.states, stock.states, atol=0.02)
         np.testing.assert_allclose(own.likeness, stock.likeness, atol=1e-3)
+
+
+@pytest.mark.parametrize("saved_as", [torch.float32, torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("size", [1.0, 1e7])
+def test_a_fast_layer_never_rounds_its_weights(saved_as, size):
+    torch.manual_seed(0)
+    linear, states = torch.nn.Linear(64, 48).to(saved_as).float().requires_grad_(False), torch.randn(2, 5, 64)
+    linear.weight *= size
+    expected = linear(states)
+    torch.testing.assert_close(fast_linear(linear)(states), expected, atol=2e-6 * size, rtol=0)
+
+
+def test_a_language_model_widened_as_it_is_packed_gives_the_stock_scores():
+    ids = AutoTokenizer.from_pretrained(SMALL)("The ferry leaves Port Ellis at nine.", return_tensors="pt").input_ids
+    with torch.no_grad():
+        expected = AutoModelForCausalLM.from_pretrained(SMALL, dtype=torch.float32)(ids).logits
+        torch.testing.assert_close(load_causal(weights(SMALL))[0](ids).logits, expected, atol=1e-3, rtol=0)
 
 
 def test_threads_run_their_passes_on_one_thread_with_their_own_context():

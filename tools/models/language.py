@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from ...core.calls import Cache, ModelCall, answer, digest
@@ -30,10 +31,15 @@ def load_causal(weights: Weights) -> tuple[Any, int]:
         require("4bit", "4-bit loading", "bitsandbytes", "accelerate")
         nf4 = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=weights.dtype)
         options = {"quantization_config": nf4, "device_map": {"": weights.device}}
-    model: Any = weights.load(AutoModelForCausalLM.from_pretrained, dtype=weights.dtype, **options)
+    # Widening a whole model before packing it would triple the peak of memory.
+    widen_later = weights.device.type == "cpu" and weights.dtype == torch.float32 and not weights.quantised
+    dtype = "auto" if widen_later else weights.dtype
+    model: Any = weights.load(AutoModelForCausalLM.from_pretrained, dtype=dtype, **options)
     parameters = model.num_parameters()
     if not weights.quantised:
-        pack_linears(model.to(weights.device).base_model)
+        pack_linears(model.to(weights.device).base_model, weights.dtype)
+    if widen_later:
+        torch.nn.Module.float(model)
     return model.eval(), parameters
 
 
