@@ -7,6 +7,9 @@ import pytest
 from factrace.evaluation.fitting.generated import generate_rows
 from factrace.interface.cli import run
 
+TRUE = "The tower is 40 metres tall."
+TOWER = {"source": TRUE, "repair": TRUE, "draft": "The tower is 90 metres tall.", "hallucinated": True}
+
 
 @pytest.fixture
 def evaluate(shared_models, capsys, tmp_path, monkeypatch):
@@ -33,16 +36,20 @@ def test_detect_beats_its_baselines_and_picks_a_threshold(evaluate, tmp_path):
     assert len((tmp_path / "report" / "predictions.jsonl").read_text().splitlines()) == 3 * 24 + 6
 
 
+def test_repair_is_judged_by_the_verified_text(evaluate):
+    (line,) = evaluate("repair --rounds 1 --no-baselines --out report", [TOWER])["table"]
+    assert line["metrics"]["nearer"]["value"] == 1
+
+
+@pytest.mark.slow
 def test_repair_runs_every_baseline_and_estimates_the_theorem_s_constants(evaluate):
-    row = {"source": "The tower is 40 metres tall.", "draft": "The tower is 90 metres tall.", "hallucinated": True}
-    results = evaluate("repair --rounds 1 --quick-baselines --out report", [row | {"repair": row["source"]}])
+    results = evaluate("repair --rounds 1 --quick-baselines --out report", [TOWER])
     assert len(results["table"]) == 4
-    assert results["table"][0]["metrics"]["nearer"]["value"] == 1
     assert results["theorem"].keys() == {"factrace", "the paper's procedure"}
     assert results["theorem"]["factrace"]["epsilon"] > 0.5
 
 
-@pytest.mark.parametrize("options", ["", "--from-scratch --portable"])
+@pytest.mark.parametrize("options", ["", pytest.param("--from-scratch --portable", marks=pytest.mark.slow)])
 def test_a_head_is_fitted_from_yes_or_no_labels_and_then_used(options, evaluate):
     rows = [row | {"hallucinated": bool(row["spans"]), "spans": None} for row in generate_rows(45, seed=98)]
     summary = evaluate(f"fit --out mine.safetensors --generated 21 {options}", rows)

@@ -96,6 +96,7 @@ def test_the_paper_preset_with_the_real_models(run):
     assert result.facts[0].subject == "The tower"
 
 
+@pytest.mark.slow
 def test_the_hard_cases(shared_data, make_runner):
     runner, failed = make_runner(trace=False), []
     for line in (shared_data / "cases" / "refine.jsonl").read_text().splitlines():

@@ -73,6 +73,7 @@ def test_a_read_only_store_can_be_read(make_runner, make_job, cli, monkeypatch):
     assert status == 2 and "readonly" in error
 
 
+@pytest.mark.slow
 def test_a_download_that_is_cut_short_says_so_and_is_taken_up_again(models, site, tmp_path, monkeypatch):
     name = models.weights["encoder"].name
     models.weights["encoder"].describe()

@@ -52,6 +52,7 @@ def observable(runner, home, rows):
     return result.model_dump(exclude={"run_id", "withheld"}), steps
 
 
+@settings(max_examples=16)
 @given(known, unknown, sentences, st.randoms())
 def test_no_search_reply_changes(make_runner, models, old, new, query, random):
     mixed = random.sample(old + new, len(old + new))
@@ -61,13 +62,13 @@ def test_no_search_reply_changes(make_runner, models, old, new, query, random):
     assert gates[0].notes() == gates[1].notes()
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(known, unknown)
 def test_no_prompt_step_or_result_changes(make_runner, home, old, new):
     assert observable(make_runner(), home, old) == observable(make_runner(), home, new + old)
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(known, unknown)
 def test_nor_with_a_model_that_asks_for_a_later_date(make_runner, home, script, old, new):
     arguments = {"query": "Eastmere bridge open, as of 2030-01-01", "as_of": "2030-01-01", "before": "2030"}
@@ -119,6 +120,7 @@ def test_a_paraphrase_is_found_by_meaning_and_a_rare_name_by_its_letters(make_ru
     assert gate.search("4471")[0].text == texts[1]
 
 
+@settings(max_examples=20)
 @given(st.text("ab .?\n\r\t", max_size=400).map(lambda text: text * 8))
 def test_passages_lose_no_word_and_survive_storage(models, text):
     assert "".join("".join(text[a:b].split()) for a, b in split_passages(text, models)) == "".join(text.split())

@@ -54,6 +54,7 @@ def comparable(saved):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks a process that has loaded torch")
+@pytest.mark.slow
 def test_a_run_killed_at_each_node_in_turn_resumes_to_the_unbroken_result(home, zoo, models):
     environment = os.environ | {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false", "FACTRACE_DEVICE": "cpu"}
     subprocess.run([sys.executable, "-c", KILLER, DRAFT, zoo, CLAIM], env=environment, check=True, timeout=400)
