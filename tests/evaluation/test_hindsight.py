@@ -127,6 +127,7 @@ def test_temporal_never_reads_the_test_claims(rows, cli, tmp_path):
     assert "2020-02-06" not in (tmp_path / "report" / "predictions.jsonl").read_text()
 
 
+@pytest.mark.slow
 def test_bottleneck(rows, cli, tmp_path, monkeypatch):
     monkeypatch.setitem(Heads.__init__.__kwdefaults__, "steps", 30)
     monkeypatch.setattr("factrace.evaluation.hindsight.outcomes.TOKENS", 10)

@@ -1,10 +1,13 @@
 import json
 import time
 
+import pytest
+
 from factrace.core.settings import load_settings
 from factrace.evaluation.speed import drivers
 
 
+@pytest.mark.slow
 def test_the_benchmark_times_each_interface_and_leaves_the_store_alone(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("factrace.evaluation.speed.benchmark.WARM_CALLS", 1)
     rows = [{"draft": f"Shed {n} holds 4 goats.", "source": f"Shed {n} is home to {n} goats."} for n in range(10)]

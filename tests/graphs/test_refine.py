@@ -90,6 +90,7 @@ def test_the_paper_preset_takes_the_reply_untested(run, script):
     assert "Flagged claims:\n- Otters swim daily." in first
 
 
+@pytest.mark.slow
 def test_the_paper_preset_with_the_real_models(run):
     result = run("refine", "The tower is 90 metres tall.", "The tower is 40 metres tall.", preset="paper", rounds=1)
     assert "40" in result.text

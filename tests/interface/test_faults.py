@@ -38,6 +38,7 @@ def test_a_full_disk(batch, cli):
     assert cli(BATCH)[0] == 1 and batch() == list(range(30))
 
 
+@pytest.mark.slow
 def test_ctrl_c(batch, cli, tmp_path, home):
     command, out = [sys.executable, "-m", "factrace.interface", *BATCH.split()], tmp_path / "out.jsonl"
     default = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}

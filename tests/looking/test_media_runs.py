@@ -119,6 +119,7 @@ def test_sound_events_become_timed_evidence(hold, record, models, monkeypatch, t
     assert [fact.flagged for fact in result.facts] == [False, True] and result.facts[0].evidence[0].time == (0, 15)
 
 
+@pytest.mark.slow
 def test_a_video(hold, photo, speech, record):
     path = record("clip.mp4", [photo("bear"), photo("tennis")], [speech("his blue coat")])
     true = "A bear lies on a rock. Then a man holds a racket. The speaker says that the old man wore boots."

@@ -73,6 +73,7 @@ def runner_for(models):
     return runner_for
 
 
+@pytest.mark.slow
 def test_a_real_server_writes_a_draft_and_lacks_log_probabilities(runner_for, make_job, free_port):
     port = free_port()
     command = [Path(sys.executable).parent / "transformers", "serve", SMALL, "--host=127.0.0.1", f"--port={port}"]

@@ -14,6 +14,7 @@ def results(path):
 
 
 @pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+@pytest.mark.slow
 def test_a_killed_worker_loses_no_row_and_changes_no_result(database, cli, zoo, tmp_path):
     rows = [
         {"id": count, "draft": f"It holds {count} animals. Dogs are banned.", "source": zoo}
