@@ -39,7 +39,7 @@ class PackedLinear(nn.Module):
 class HalfLinear(nn.Module):
     """The same in float32, for weights that were saved in 16 bits: FBGEMM keeps them so, and widens them as it goes.
 
-    That halves a model's memory, and the time of decoding, which waits on memory.
+    That halves their memory, and speeds up decoding, which waits on memory.
     """
 
     def __init__(self, weight: Tensor, bias: Tensor | None, *, gelu: bool) -> None:

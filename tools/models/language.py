@@ -31,7 +31,7 @@ def load_causal(weights: Weights) -> tuple[Any, int]:
         require("4bit", "4-bit loading", "bitsandbytes", "accelerate")
         nf4 = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=weights.dtype)
         options = {"quantization_config": nf4, "device_map": {"": weights.device}}
-    # Widening a whole model before packing it would triple the peak of memory.
+    # Widening a whole model before packing it would double the peak of memory.
     widen_later = weights.device.type == "cpu" and weights.dtype == torch.float32 and not weights.quantised
     dtype = "auto" if widen_later else weights.dtype
     model: Any = weights.load(AutoModelForCausalLM.from_pretrained, dtype=dtype, **options)
